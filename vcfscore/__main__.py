@@ -1,0 +1,3 @@
+from vcfscore.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Alleles as written, and the one spelling that they are compared in."""

@@ -1,0 +1,113 @@
+"""Trimming and left-alignment."""
+
+from dataclasses import replace
+from string import ascii_lowercase, ascii_uppercase
+from typing import Protocol
+
+import numpy as np
+
+from vcfscore.alleles.contigs import canonical
+from vcfscore.alleles.table import Alleles, Edits, Kind
+from vcfscore.arrays import Bools, Bytes, Ints, owners, ranges
+from vcfscore.ragged import (
+    Ragged,
+    byte_set,
+    byte_table,
+    common_prefix,
+    common_suffix,
+    first_true,
+    rotated,
+)
+
+UPPER = byte_table(ascii_lowercase.encode(), ascii_uppercase.encode())
+IS_BASE = byte_set(b"ACGT")
+_SYMBOLS = byte_set(b"<[].*")
+_PLACEHOLDERS = (b".", b"*", b"<*>", b"<NON_REF>", b"<X>")
+
+
+class Reference(Protocol):
+    def bases(self, contig: str, positions: Ints) -> Bytes:
+        """Upper-case letters at zero-based positions of a canonical contig; N where unknown."""
+
+
+def normalise(alleles: Alleles, reference: Reference | None = None) -> Edits:
+    """Trim the alleles, and move indels as far left as the known sequence shows they can go."""
+    edits = _trim(alleles)
+    return edits if reference is None or edits.leftmost.all() else _left_align(edits, reference)
+
+
+def contradicts(alleles: Alleles, reference: Reference) -> Bools:
+    """Where a base of REF, padding included, is known to be wrong."""
+    wrong = np.zeros(len(alleles), bool)
+    for contig, rows in alleles.by_contig():
+        ref = alleles.ref[rows]
+        written = UPPER.take(ref.flat())
+        known = reference.bases(canonical(contig), ranges(alleles.pos[rows] - 1, ref.length))
+        differs = (written != known) & IS_BASE.take(written) & IS_BASE.take(known)
+        wrong[rows[owners(ref.length)[differs]]] = True
+    return wrong
+
+
+def _trim(alleles: Alleles) -> Edits:
+    ref, alt = alleles.ref.mapped(UPPER), alleles.alt.mapped(UPPER)
+    kind = np.zeros(len(alleles), np.uint8)
+    prefix, suffix = np.zeros((2, len(alleles)), np.int64)
+    ref_base, alt_base = ref.at(0), alt.at(0)
+    plain = (ref.length == 1) & (alt.length == 1) & (ref_base != alt_base)
+    rows = np.flatnonzero(~(plain & IS_BASE.take(ref_base) & IS_BASE.take(alt_base)))
+    kind[rows], prefix[rows], suffix[rows] = _shared_ends(ref[rows], alt[rows])
+
+    ref, alt = ref.cut(prefix, suffix), alt.cut(prefix, suffix)
+    start = alleles.pos - 1 + prefix
+    end = np.where(kind == Kind.STRUCTURAL, np.maximum(alleles.end, start + 1), start + ref.length)
+    # The suffix goes first, so a base left over on the left is one that the indel cannot pass.
+    leftmost = (kind != Kind.SEQUENCE) | (prefix > 0) | ((ref.length > 0) & (alt.length > 0))
+    contigs = tuple(map(canonical, alleles.contigs))
+    return Edits(contigs, alleles.contig, start, end, ref, alt, kind, leftmost)
+
+
+def _shared_ends(ref: Ragged, alt: Ragged) -> tuple[Bytes, Ints, Ints]:
+    """Each allele's kind, and how many bases to trim from its left and right."""
+    symbolic = alt.contains(_SYMBOLS)
+    suffix = common_suffix(ref, alt) * ~symbolic
+    prefix = common_prefix(ref.cut(0, suffix), alt.cut(0, suffix)) * ~symbolic
+    ref, alt = ref.cut(prefix, suffix), alt.cut(prefix, suffix)
+    kind = np.zeros(len(ref), np.uint8)
+    kind[ref.contains(~IS_BASE) | alt.contains(~IS_BASE)] = Kind.AMBIGUOUS
+    kind[ref.length + alt.length == 0] = Kind.NO_CHANGE
+    symbols = alt[symbolic]
+    placeholder = np.any([symbols.equals(text) for text in _PLACEHOLDERS], axis=0)
+    kind[symbolic] = np.where(placeholder, Kind.NO_CHANGE, Kind.STRUCTURAL)
+    return kind, prefix, suffix
+
+
+def _left_align(edits: Edits, reference: Reference) -> Edits:
+    shift = np.zeros(len(edits), np.int64)
+    leftmost = edits.leftmost.copy()
+    movable = np.flatnonzero(~leftmost)
+    for contig, chosen in edits[movable].by_contig():
+        rows = movable[chosen]
+        shift[rows], leftmost[rows] = _room_to_the_left(edits[rows], contig, reference)
+    ref, alt = rotated(edits.ref, shift), rotated(edits.alt, shift)
+    start, end = edits.start - shift, edits.end - shift
+    return replace(edits, start=start, end=end, ref=ref, alt=alt, leftmost=leftmost)
+
+
+def _room_to_the_left(indels: Edits, contig: str, reference: Reference) -> tuple[Ints, Bools]:
+    """How far each indel can move, and whether a known base is what stops it."""
+    shift = np.zeros(len(indels), np.int64)
+    stopped = np.zeros(len(indels), bool)
+    moving, window = np.arange(len(indels)), 8
+    while len(moving):
+        length = np.full(len(moving), window)
+        step = ranges(shift[moving], length)
+        some = indels[np.repeat(moving, window)]
+        place = (-1 - step) % (some.ref.length + some.alt.length)
+        known = reference.bases(contig, some.start - 1 - step)
+        passed = first_true(known != some.ref.at(place) | some.alt.at(place), length)
+        shift[moving] += passed
+        done = passed < window
+        blocker = known.reshape(-1, window)[done, passed[done]]
+        stopped[moving[done]] = IS_BASE.take(blocker)
+        moving, window = moving[~done], window * 2
+    return shift, stopped | (shift == indels.start)

@@ -1,0 +1,50 @@
+"""Array types and index arithmetic that every layer shares."""
+
+from dataclasses import fields, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Bools = NDArray[np.bool_]
+Bytes = NDArray[np.uint8]
+Floats = NDArray[np.float64]
+Hashes = NDArray[np.uint64]
+Ints = NDArray[np.int64]
+Rows = Ints | Bools | slice
+
+
+def offsets(lengths: Ints) -> Ints:
+    """Where each run starts when runs of these lengths are laid end to end."""
+    return np.cumsum(lengths) - lengths
+
+
+def ranges(starts: Ints, lengths: Ints) -> Ints:
+    """The concatenation of `arange(start, start + length)` over all pairs."""
+    flat = np.repeat(starts - offsets(lengths), lengths)
+    flat += np.arange(len(flat))
+    return flat
+
+
+def owners(lengths: Ints) -> Ints:
+    """For each element of runs laid end to end, the number of its run."""
+    return np.repeat(np.arange(len(lengths)), lengths)
+
+
+def run_starts(values: NDArray[Any]) -> Ints:
+    """The first index of each run of equal values."""
+    changed = np.ones(len(values), bool)
+    changed[1:] = values[1:] != values[:-1]
+    return np.flatnonzero(changed)
+
+
+class Columns:
+    """Base of dataclasses that hold one row an item. Tuple fields are shared by all rows."""
+
+    def __getitem__(self, rows: Rows) -> Self:
+        table: Any = self
+        columns = {field.name: getattr(self, field.name) for field in fields(table)}
+        chosen: Self = replace(
+            table, **{k: v[rows] for k, v in columns.items() if not isinstance(v, tuple)}
+        )
+        return chosen

@@ -1,0 +1,61 @@
+"""The `vcfscore` command: one module a subcommand, and the one error boundary."""
+
+import os
+import signal
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from vcfscore import __version__
+from vcfscore.errors import VcfscoreError
+
+# Each is a module here whose `command` is a function, or a Typer of subcommands.
+COMMANDS = ("annotate", "pack", "sources", "evaluate")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"vcfscore {__version__}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Pathogenicity scores for every coding and splice-site allele of a human VCF."""
+
+
+def _application(wanted: str) -> typer.Typer:
+    application = typer.Typer(
+        callback=_root,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for name in (wanted,) if wanted in COMMANDS else COMMANDS:
+        command = import_module(f"vcfscore.cli.{name}").command
+        if isinstance(command, typer.Typer):
+            application.add_typer(command, name=name)
+        else:
+            application.command(name)(command)
+    return application
+
+
+def main() -> None:
+    # An exception rather than the default death, so that half-written files are removed.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # Chunks are the unit of parallel work; a BLAS pool only adds start-up time.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        _application(sys.argv[1] if len(sys.argv) > 1 else "")(prog_name="vcfscore")
+    except VcfscoreError as error:
+        print(f"vcfscore: {error}", file=sys.stderr)
+        sys.exit(error.exit_code)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        sys.exit(f"vcfscore: {place}{error.strerror or error}")

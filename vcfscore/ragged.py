@@ -1,0 +1,146 @@
+"""Many byte strings as views into one buffer, with string operations on all of them at once."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from vcfscore.arrays import Bools, Bytes, Hashes, Ints, Rows, offsets, owners, ranges
+
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+def byte_table(old: bytes, new: bytes) -> Bytes:
+    """A look-up table for `Ragged.mapped` that replaces each byte of `old` by that of `new`."""
+    return np.frombuffer(bytes.maketrans(old, new), np.uint8)
+
+
+def byte_set(members: bytes) -> Bools:
+    """A look-up table for `Ragged.find` and `Ragged.contains`."""
+    table = np.zeros(256, bool)
+    table[list(members)] = True
+    return table
+
+
+@dataclass(frozen=True, slots=True)
+class Ragged:
+    data: Bytes
+    start: Ints
+    length: Ints
+
+    @classmethod
+    def packed(cls, data: Bytes, length: Ints) -> Self:
+        """Strings that lie end to end in `data`."""
+        return cls(data, offsets(length), length)
+
+    @classmethod
+    def of(cls, strings: Iterable[bytes]) -> Self:
+        strings = list(strings)
+        length = np.fromiter(map(len, strings), np.int64, len(strings))
+        return cls.packed(np.frombuffer(b"".join(strings), np.uint8), length)
+
+    def __len__(self) -> int:
+        return len(self.start)
+
+    def __getitem__(self, rows: Rows) -> "Ragged":
+        return Ragged(self.data, self.start[rows], self.length[rows])
+
+    def tolist(self) -> list[bytes]:
+        text, ends = self.flat().tobytes(), np.cumsum(self.length).tolist()
+        return [text[start:end] for start, end in zip([0, *ends], ends, strict=False)]
+
+    def flat(self) -> Bytes:
+        """All strings end to end."""
+        return self.data[ranges(self.start, self.length)]
+
+    def at(self, offset: Ints | int) -> Bytes:
+        """Each string's byte at `offset`, or 0 where that lies outside it."""
+        if not len(self.data):
+            return np.zeros(len(self), np.uint8)
+        inside = (offset >= 0) & (offset < self.length)
+        found: Bytes = self.data.take(self.start + offset, mode="clip") * inside
+        return found
+
+    def cut(self, left: Ints | int, right: Ints | int = 0) -> "Ragged":
+        """Without the first `left` and last `right` bytes."""
+        return Ragged(self.data, self.start + left, self.length - left - right)
+
+    def head(self, length: Ints | int) -> "Ragged":
+        return Ragged(self.data, self.start, np.minimum(self.length, length))
+
+    def mapped(self, table: Bytes) -> "Ragged":
+        return Ragged.packed(table.take(self.flat()), self.length)
+
+    def reversed(self) -> "Ragged":
+        return Ragged(self.data[::-1], len(self.data) - self.start - self.length, self.length)
+
+    def find(self, wanted: Bools) -> Ints:
+        """The offset of each string's first byte in the set, or its length if it has none."""
+        return first_true(wanted.take(self.flat()), self.length)
+
+    def contains(self, wanted: Bools) -> Bools:
+        return self.find(wanted) < self.length
+
+    def equals(self, other: "Ragged | bytes") -> Bools:
+        if isinstance(other, bytes):
+            other = Ragged.of([other])[np.zeros(len(self), np.int64)]
+        same: Bools = self.length == other.length
+        same[same] = common_prefix(self[same], other[same]) == self.length[same]
+        return same
+
+    def hashes(self) -> Hashes:
+        """A 64-bit hash of each string. Compiled stores hold these: it must never change."""
+        place = ranges(np.ones(len(self), np.int64), self.length).astype(np.uint64)
+        sums = np.zeros(len(place) + 1, np.uint64)
+        np.cumsum(scramble(place << np.uint64(8) | self.flat()), out=sums[1:])
+        first = offsets(self.length)
+        return sums[first + self.length] - sums[first]
+
+
+def scramble(values: Hashes) -> Hashes:
+    """A one-to-one mix of the bits of 64-bit integers."""
+    for shift in (32, 29, 32):
+        values = values * _MIXER
+        values ^= values >> np.uint64(shift)
+    return values
+
+
+def first_true(flags: Bools, length: Ints) -> Ints:
+    """For runs of flags laid end to end, the offset of each run's first True, or its length."""
+    first = offsets(length)
+    hits = np.append(np.flatnonzero(flags), len(flags))
+    found: Ints = np.minimum(hits[np.searchsorted(hits, first)] - first, length)
+    return found
+
+
+def common_prefix(one: Ragged, other: Ragged) -> Ints:
+    length = np.minimum(one.length, other.length)
+    return first_true(one.head(length).flat() != other.head(length).flat(), length)
+
+
+def common_suffix(one: Ragged, other: Ragged) -> Ints:
+    return common_prefix(one.reversed(), other.reversed())
+
+
+def join(*parts: Ragged) -> Ragged:
+    """Row by row, the concatenation of the parts."""
+    length = np.sum([part.length for part in parts], axis=0)
+    data = np.empty(length.sum(), np.uint8)
+    cursor = offsets(length)
+    for part in parts:
+        data[ranges(cursor, part.length)] = part.flat()
+        cursor += part.length
+    return Ragged.packed(data, length)
+
+
+def choose(condition: Bools, one: Ragged, other: Ragged) -> Ragged:
+    """Row by row, `one` where the condition holds and `other` elsewhere."""
+    return join(one.head(one.length * condition), other.head(other.length * ~condition))
+
+
+def rotated(strings: Ragged, shift: Ints) -> Ragged:
+    """Each non-empty string with its last `shift` bytes moved to the front, cyclically."""
+    row = owners(strings.length)
+    place = ranges(-shift, strings.length) % strings.length[row]
+    return Ragged.packed(strings.data[strings.start[row] + place], strings.length)
