@@ -95,7 +95,8 @@ class Ragged:
         sums = np.zeros(len(place) + 1, np.uint64)
         np.cumsum(scramble(place << np.uint64(8) | self.flat()), out=sums[1:])
         first = offsets(self.length)
-        return sums[first + self.length] - sums[first]
+        hashes: Hashes = sums[first + self.length] - sums[first]
+        return hashes
 
 
 def scramble(values: Hashes) -> Hashes:

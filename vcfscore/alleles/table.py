@@ -43,7 +43,8 @@ class Alleles(Located):
         numbers: dict[str, int] = {}
         contig = np.array([numbers.setdefault(row[0], len(numbers)) for row in rows], np.int64)
         pos = np.array([row[1] for row in rows], np.int64)
-        ref, alt = (Ragged.of(row[column].encode() for row in rows) for column in (2, 3))  # type: ignore[attr-defined]
+        ref = Ragged.of(row[2].encode() for row in rows)
+        alt = Ragged.of(row[3].encode() for row in rows)
         return cls(tuple(numbers), contig, pos, ref, alt, pos + ref.length - 1)
 
 
