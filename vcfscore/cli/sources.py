@@ -1,0 +1,5 @@
+"""`vcfscore sources`."""
+
+import typer
+
+command = typer.Typer(help="List, check, fetch and compile sources.", no_args_is_help=True)
