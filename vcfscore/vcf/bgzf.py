@@ -1,0 +1,134 @@
+"""BGZF: gzip members of at most 64 kB that can each be inflated alone."""
+
+import struct
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import deflate
+
+from vcfscore.errors import VcfscoreError
+
+Buffer = bytes | bytearray | memoryview
+ReadAt = Callable[[int, int], bytes]  # (offset, size) -> bytes, short only at the end of the file
+
+GZIP_MAGIC = b"\x1f\x8b"
+MAX_BLOCK = 1 << 16
+_MAGIC = GZIP_MAGIC + b"\x08\x04"
+_HEAD = _MAGIC + b"\0\0\0\0\0\xff\x06\0BC\x02\0"
+EOF_BLOCK = _HEAD + b"\x1b\0\x03\0" + bytes(8)
+_PAYLOAD = 0xFF00  # leaves room for bytes that do not compress
+_USUAL_HEAD = struct.Struct("<4s6x6sH")
+_UINT32 = struct.Struct("<I")
+
+
+@dataclass(slots=True)
+class Block:
+    offset: int  # in the file
+    packed: memoryview
+    size: int  # once inflated
+
+    def inflate(self, name: str) -> bytearray:
+        """The block's content, checked against its CRC. `name` is the file's, for the message."""
+        try:
+            content: bytearray = deflate.gzip_decompress(self.packed, self.size or 1)
+        except (deflate.DeflateError, ValueError):
+            raise _corrupt(name, self.offset) from None
+        return content
+
+
+def is_bgzf(head: bytes) -> bool:
+    """Whether a file that starts with these bytes is BGZF rather than plain gzip or text."""
+    return _packed_size(head, 0) > 0
+
+
+def split_blocks(data: bytes, offset: int, name: str) -> tuple[list[Block], int]:
+    """The whole blocks at the start of `data`, read at `offset`, and how many bytes they take."""
+    blocks, view, at = [], memoryview(data), 0
+    while size := _packed_size(data, at):
+        if size < len(EOF_BLOCK):
+            raise _corrupt(name, offset + at)
+        if at + size > len(data):
+            break
+        (inflated,) = _UINT32.unpack_from(data, at + size - 4)
+        if inflated > MAX_BLOCK:
+            raise _corrupt(name, offset + at)
+        blocks.append(Block(offset + at, view[at : at + size], inflated))
+        at += size
+    return blocks, at
+
+
+def read_blocks(
+    read: Callable[[int], bytes], name: str, offset: int = 0, step: int = 1 << 18
+) -> Iterator[Block]:
+    """Every block to the end of a stream, which must close with the empty end-of-file block."""
+    rest, closed = b"", False
+    while more := read(step):
+        data = rest + more
+        blocks, used = split_blocks(data, offset, name)
+        yield from blocks
+        closed = blocks[-1].size == 0 if blocks else closed
+        rest, offset = data[used:], offset + used
+    if rest or not closed:
+        raise truncated(name, offset + len(rest))
+
+
+def read_span(
+    read_at: ReadAt, name: str, begin: int, end: int, step: int = 1 << 20
+) -> Iterator[bytes]:
+    """The content between two virtual offsets, in pieces from `step` compressed bytes each."""
+    offset, skip = divmod(begin, MAX_BLOCK)
+    last, keep = divmod(end, MAX_BLOCK)
+    stop = last + bool(keep)
+    while offset < stop:
+        data = read_at(offset, min(step, last - offset) + MAX_BLOCK)
+        blocks, used = split_blocks(data, offset, name)
+        if not blocks:
+            raise truncated(name, offset + len(data))
+        parts = [block.inflate(name) for block in blocks if block.offset < stop]
+        if keep and blocks[len(parts) - 1].offset == last:
+            del parts[-1][keep:]
+        del parts[0][:skip]
+        yield b"".join(parts)
+        offset, skip = offset + used, 0
+
+
+def compress(content: Buffer, level: int) -> list[Buffer]:
+    """Blocks that hold `content`, in pieces to be written in order."""
+    pieces: list[Buffer] = []
+    view = memoryview(content)
+    for start in range(0, len(view), _PAYLOAD):
+        part = view[start : start + _PAYLOAD]
+        member = memoryview(deflate.gzip_compress(part, level))[10:]
+        pieces += (_HEAD + (len(member) + len(_HEAD) + 1).to_bytes(2, "little"), member)
+    return pieces
+
+
+def truncated(name: str, size: int) -> VcfscoreError:
+    return VcfscoreError(
+        f"{name}: truncated: it stops at byte {size:,} with no BGZF end-of-file block; "
+        "copy or write it again"
+    )
+
+
+def _corrupt(name: str, offset: int) -> VcfscoreError:
+    return VcfscoreError(f"{name}: corrupt BGZF block at byte {offset:,}; copy or write it again")
+
+
+def _packed_size(data: bytes, at: int) -> int:
+    """The size of the block at `at`; 0 if its header is not all there, and -1 if it is none."""
+    if len(data) - at < _USUAL_HEAD.size:
+        return 0
+    magic, extra, size = _USUAL_HEAD.unpack_from(data, at)
+    if magic != _MAGIC:
+        return -1
+    if extra == b"\x06\0BC\x02\0":
+        return int(size) + 1
+    # The format allows other subfields beside the one that holds the size.
+    field, end = at + 12, at + 12 + int.from_bytes(extra[:2], "little")
+    if end > len(data):
+        return 0
+    while field + 6 <= end:
+        if data[field : field + 4] == b"BC\x02\0":
+            return int.from_bytes(data[field + 4 : field + 6], "little") + 1
+        field += 4 + int.from_bytes(data[field + 2 : field + 4], "little")
+    return -1
