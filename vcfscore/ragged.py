@@ -145,3 +145,26 @@ def rotated(strings: Ragged, shift: Ints) -> Ragged:
     row = owners(strings.length)
     place = ranges(-shift, strings.length) % strings.length[row]
     return Ragged.packed(strings.data[strings.start[row] + place], strings.length)
+
+
+def scattered(count: int, parts: Iterable[tuple[Ints, Ragged]]) -> Ragged:
+    """`count` strings, empty but for the rows that each part fills."""
+    start, length = np.zeros((2, count), np.int64)
+    pieces, used = [np.zeros(0, np.uint8)], 0
+    for rows, strings in parts:
+        start[rows], length[rows] = offsets(strings.length) + used, strings.length
+        pieces.append(strings.flat())
+        used += len(pieces[-1])
+    return Ragged(np.concatenate(pieces), start, length)
+
+
+def decimal(numbers: Ints, width: int = 1) -> Ragged:
+    """Natural numbers as text, padded with zeros to `width`."""
+    most = max(len(str(numbers.max(initial=0))), width)
+    digits = np.empty((len(numbers), most), np.uint8)
+    length = np.full(len(numbers), width)
+    for place in range(most):
+        if place >= width:
+            length += numbers > 0
+        numbers, digits[:, -1 - place] = np.divmod(numbers, 10)
+    return Ragged(digits.ravel() + ord("0"), np.arange(1, len(length) + 1) * most - length, length)
