@@ -1,0 +1,166 @@
+"""The metrics of one method, for one weighting of the variants or for many at once."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from vcfscore.arrays import Bools, Floats, Ints, run_starts
+from vcfscore.evaluation.methods import Method
+
+AREAS = ("auroc", "auprc", "aubprc")
+RATES = ("sensitivity", "specificity", "precision", "npv", "accuracy", "f1", "mcc", "gmean")
+METRICS = (*AREAS, *RATES, "fbeta")
+BETA = 2.0
+PROBABILITY = Method("score")
+
+
+@dataclass(frozen=True)
+class Metrics:
+    """On the variants that have a score. An undefined value is NaN, and `note` says why."""
+
+    n: int
+    pathogenic: int
+    benign: int
+    missing_rate: float
+    values: dict[str, float]
+    note: str
+
+    def __getitem__(self, metric: str) -> float:
+        return self.values[metric]
+
+
+def rates(tp: Floats, fp: Floats, fn: Floats, tn: Floats, beta: float = BETA) -> dict[str, Floats]:
+    """The metrics of confusion counts, element by element."""
+    # With one class, precision and its kin would be 0 or 1 whatever the method did.
+    both = np.where((tp + fn > 0) & (fp + tn > 0), 1.0, np.nan)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        sensitivity, specificity = tp / (tp + fn), tn / (tn + fp)
+        return {
+            "sensitivity": sensitivity,
+            "specificity": specificity,
+            "precision": both * tp / (tp + fp),
+            "npv": both * tn / (tn + fn),
+            "accuracy": (tp + tn) / (tp + fp + fn + tn),
+            "f1": both * 2 * tp / (2 * tp + fp + fn),
+            "mcc": (tp * tn - fp * fn) / np.sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)),
+            "gmean": np.sqrt(sensitivity * specificity),
+            "fbeta": both * (1 + beta**2) * tp / ((1 + beta**2) * tp + beta**2 * fn + fp),
+        }
+
+
+class Tally:
+    """The counts behind every metric, as a linear map of the weights of `units` (rows or genes).
+
+    The curves bend only at a pathogenic variant's score. So scores are sorted once, and a block
+    of bootstrap replicates costs one sparse product and a few running sums.
+    """
+
+    def __init__(
+        self,
+        labels: Bools,
+        scores: Floats,
+        method: Method,
+        weights: Floats | None = None,
+        units: Ints | None = None,
+        unit_count: int = 1,
+    ) -> None:
+        scored = np.flatnonzero(~np.isnan(scores))
+        labels, scores = np.asarray(labels, bool)[scored], scores[scored]
+        falling = -method.sign * scores
+        levels = np.unique(falling[labels])
+        level = np.searchsorted(levels, falling)
+        tied = np.append(levels, np.nan)[level] == falling
+        # Three bands of a row a level: pathogenic at it, benign at it, benign just before it.
+        self._band = len(levels) + 1
+        band = np.where(labels, 0, np.where(tied, 1, 2))
+        confusion = 3 * self._band + 2 * ~method.calls(scores) + ~labels  # tp, fp, fn, tn
+        unit = np.zeros(len(scored), np.int64) if units is None else units[scored]
+        weight = np.ones(len(scored)) if weights is None else weights[scored].astype(float)
+        places = (np.concatenate([band * self._band + level, confusion]), np.tile(unit, 2))
+        self._counts = csr_array((np.tile(weight, 2), places), (3 * self._band + 4, unit_count))
+        self._has_threshold = not math.isnan(method.threshold)
+
+    def metrics(self, unit_weights: Floats, beta: float = BETA) -> dict[str, Floats]:
+        """One value of each metric for each column of `unit_weights`."""
+        counts = self._counts @ unit_weights
+        found, tied, before = counts[:-4].reshape(3, self._band, -1)
+        tp, fp = np.cumsum(found, axis=0), np.cumsum(tied + before, axis=0)
+        pathogenic, benign = (np.where(total > 0, total, np.nan) for total in (tp[-1], fp[-1]))
+        gained = found * tp
+        tp += np.finfo(float).tiny  # where it is 0, so is the numerator
+        areas = {
+            "auroc": 1 - np.einsum("ij,ij->j", found, fp - tied / 2) / (pathogenic * benign),
+            "auprc": (gained / (tp + fp)).sum(axis=0) / pathogenic * (benign / benign),
+            "aubprc": (gained / (tp + fp * (pathogenic / benign))).sum(axis=0) / pathogenic,
+        }
+        tp, fp, fn, tn = counts[-4:] * (1 if self._has_threshold else np.nan)
+        return areas | rates(tp, fp, fn, tn, beta)
+
+
+def metrics(
+    labels: Bools,
+    scores: Floats,
+    method: Method = PROBABILITY,
+    weights: Floats | None = None,
+    beta: float = BETA,
+) -> Metrics:
+    """Every metric in `METRICS`. True is pathogenic, and a NaN score is missing."""
+    found = Tally(labels, scores, method, weights).metrics(np.ones((1, 1)), beta)
+    values = {name: float(found[name][0]) for name in METRICS}
+    scored = ~np.isnan(scores)
+    n, pathogenic = int(scored.sum()), int(np.count_nonzero(labels[scored]))
+    reasons = {
+        "no variants": not len(scores),
+        "no scores": not n,
+        "no pathogenic variant has a score": not pathogenic,
+        "no benign variant has a score": pathogenic == n,
+        "no threshold is known": math.isnan(method.threshold),
+        "no variant is called pathogenic": math.isnan(values["precision"]),
+        "no variant is called benign": math.isnan(values["npv"]),
+    }
+    note = next((reason for reason, holds in reasons.items() if holds), "")
+    missing_rate = 1 - n / len(scores) if len(scores) else math.nan
+    return Metrics(n, pathogenic, n - pathogenic, missing_rate, values, note)
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """Counts as the threshold moves from calling nothing pathogenic to calling everything."""
+
+    threshold: Floats  # midway between neighbouring scores, so that > and >= agree
+    tp: Floats
+    fp: Floats
+
+    def rates(self, prevalence: float | None = None, beta: float = BETA) -> dict[str, Floats]:
+        """At each threshold; with `prevalence`, as if that share of variants were pathogenic."""
+        tp, fp = self.tp, self.fp
+        if prevalence is not None and tp[-1] and fp[-1]:
+            tp, fp = tp / tp[-1] * prevalence, fp / fp[-1] * (1 - prevalence)
+        return rates(tp, fp, tp[-1] - tp, fp[-1] - fp, beta)
+
+    def best(self, metric: str, prevalence: float | None = None) -> tuple[float, dict[str, float]]:
+        """The threshold that maximises a metric, and the rates there; NaN where undefined."""
+        found = self.rates(prevalence)
+        values = found[metric]
+        if not (values[1:-1] >= -1).any():
+            return math.nan, dict.fromkeys(found, math.nan)
+        at = 1 + int(np.nanargmax(values[1:-1]))
+        return float(self.threshold[at]), {name: float(found[name][at]) for name in found}
+
+    def thinned(self, points: int) -> "Sweep":
+        """About this many points, evenly spaced along the ROC curve."""
+        path = self.tp / max(self.tp[-1], 1) + self.fp / max(self.fp[-1], 1)
+        keep = np.unique(np.searchsorted(path, np.linspace(0, path[-1], points)))
+        return Sweep(self.threshold[keep], self.tp[keep], self.fp[keep])
+
+
+def sweep(labels: Bools, scores: Floats, method: Method = PROBABILITY) -> Sweep:
+    scored = np.flatnonzero(~np.isnan(scores))
+    order = scored[np.argsort(-method.sign * scores[scored])]
+    called = np.append(run_starts(scores[order]), len(order))
+    tp = np.append(0, np.cumsum(labels[order], dtype=float))[called]
+    edge = method.sign * np.inf
+    padded = np.concatenate([[edge], scores[order], [-edge if len(order) else edge]])
+    return Sweep((padded[called] + padded[called + 1]) / 2, tp, called - tp)
