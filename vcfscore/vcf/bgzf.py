@@ -27,6 +27,9 @@ class Block:
     packed: memoryview
     size: int  # once inflated
 
+    def __len__(self) -> int:
+        return self.size
+
     def inflate(self, name: str) -> bytearray:
         """The block's content, checked against its CRC. `name` is the file's, for the message."""
         try:
@@ -34,6 +37,13 @@ class Block:
         except (deflate.DeflateError, ValueError):
             raise _corrupt(name, self.offset) from None
         return content
+
+
+Part = Buffer | Block  # a stretch of a file's content, perhaps not yet inflated
+
+
+def content_of(part: Part, name: str) -> Buffer:
+    return part.inflate(name) if isinstance(part, Block) else part
 
 
 def is_bgzf(head: bytes) -> bool:
@@ -72,10 +82,14 @@ def read_blocks(
         raise truncated(name, offset + len(rest))
 
 
-def read_span(
+def inflate_all(read: Callable[[int], bytes], name: str) -> bytes:
+    return b"".join([block.inflate(name) for block in read_blocks(read, name)])
+
+
+def span_parts(
     read_at: ReadAt, name: str, begin: int, end: int, step: int = 1 << 20
-) -> Iterator[bytes]:
-    """The content between two virtual offsets, in pieces from `step` compressed bytes each."""
+) -> Iterator[list[Part]]:
+    """What lies between two virtual offsets, `step` compressed bytes at a time."""
     offset, skip = divmod(begin, MAX_BLOCK)
     last, keep = divmod(end, MAX_BLOCK)
     stop = last + bool(keep)
@@ -84,12 +98,21 @@ def read_span(
         blocks, used = split_blocks(data, offset, name)
         if not blocks:
             raise truncated(name, offset + len(data))
-        parts = [block.inflate(name) for block in blocks if block.offset < stop]
+        parts: list[Part] = [block for block in blocks if block.offset < stop]
         if keep and blocks[len(parts) - 1].offset == last:
-            del parts[-1][keep:]
-        del parts[0][:skip]
-        yield b"".join(parts)
+            parts[-1] = content_of(parts[-1], name)[:keep]
+        if skip:
+            parts[0] = content_of(parts[0], name)[skip:]
+        yield parts
         offset, skip = offset + used, 0
+
+
+def read_span(
+    read_at: ReadAt, name: str, begin: int, end: int, step: int = 1 << 20
+) -> Iterator[bytes]:
+    """The content between two virtual offsets, in pieces from `step` compressed bytes each."""
+    for parts in span_parts(read_at, name, begin, end, step):
+        yield b"".join([content_of(part, name) for part in parts])
 
 
 def compress(content: Buffer, level: int) -> list[Buffer]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from vcfscore.arrays import Ints, ranges
 from vcfscore.errors import VcfscoreError
-from vcfscore.vcf.bgzf import read_blocks
+from vcfscore.vcf.bgzf import inflate_all
 
 SUFFIXES = (".csi", ".tbi")
 _INT32 = struct.Struct("<i")
@@ -49,8 +49,7 @@ class Index:
         self.layout: Layout | None = None
         self._bounds: dict[str, _Bounds] = {}
         self._bins: dict[str, tuple[list[int], int]] = {}
-        blocks = read_blocks(io.BytesIO(packed).read, name)
-        self._data = b"".join(block.inflate(name) for block in blocks)
+        self._data = inflate_all(io.BytesIO(packed).read, name)
         try:
             self._parse(names)
         except (struct.error, ValueError, IndexError):

@@ -57,13 +57,15 @@ class Marks:
         """How many separators lie before each place."""
         word = place >> 6
         below = self._words.take(word) & ((_ONE << (place & 63).view(np.uint64)) - _ONE)
-        return self._before.take(word) + np.bitwise_count(below)
+        rank: Ints = self._before.take(word) + np.bitwise_count(below)
+        return rank
 
     def select(self, rank: Ints) -> Ints:
         """The place of each separator by its number, or the size of the data past the last."""
         rank = np.minimum(rank, self._before[-1] - 1)
         word = np.searchsorted(self._before, rank, "right") - 1
-        bits, left, place = self._words.take(word), rank - self._before.take(word), word << 6
+        bits, left = self._words.take(word), rank - self._before.take(word)
+        place: Ints = word << 6
         for width in (32, 16, 8, 4, 2, 1):
             below = np.bitwise_count(bits & np.uint64((1 << width) - 1))
             beyond = below <= left

@@ -1,0 +1,128 @@
+import gzip
+import shutil
+
+import pysam
+import pytest
+
+from tests.vcf.support import HEADER, annotated, bcftools, bgzipped, body, random_lines
+from vcfscore.errors import UsageError, VcfscoreError
+from vcfscore.vcf.regions import Regions
+
+LINES = random_lines(6000, seed=2, reach=400_000)
+TEXT = HEADER + b"".join(LINES)
+A_POSITION = LINES[100].split(b"\t")[1].decode()
+
+
+@pytest.fixture(scope="module")
+def files(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("regions")
+    for name in ("tbi", "csi"):
+        (folder / f"{name}.vcf.gz").write_bytes(bgzipped(TEXT, 3000))
+        pysam.tabix_index(str(folder / f"{name}.vcf.gz"), preset="vcf", csi=name == "csi")
+    bcftools("view", "-Ob", "-W", "-o", folder / "csi.bcf", folder / "csi.vcf.gz")
+    return folder
+
+
+@pytest.mark.parametrize("overlap", ["pos", "record"])
+@pytest.mark.parametrize(
+    "regions",
+    [
+        "chr2",
+        f"chr1:{A_POSITION}",
+        "chr2:390000-,chr1:1-2k",
+        "chr1:200000-201000,chr1:100000-100500,chr1:200500-202000,chr1:202100-202200",
+        "chr1:900000-900100,chrUn_KI270302v1",
+    ],
+)
+def test_regions_select_what_bcftools_selects(run, files, regions, overlap):
+    oracle = bcftools("view", "-r", regions, "--regions-overlap", overlap, files / "tbi.vcf.gz")
+    for name in ("tbi.vcf.gz", "csi.vcf.gz", "csi.bcf"):
+        output = run(files / name, regions=Regions.parse(regions, overlap == "pos"))
+        assert body(output) == [annotated(line) for line in body(oracle)], name
+        assert run.summary.records == len(body(oracle))
+
+
+@pytest.mark.parametrize(
+    ("name", "rows"),
+    [
+        ("a.bed", f"chr2\t500\t9000\tname\nchr1\t{A_POSITION}\t90000\n"),
+        ("a.tsv", f"#CHROM\tPOS\tEND\nchr1\t{A_POSITION}\t90000\n"),
+        ("a.txt", f"chr1\t{A_POSITION}\n"),
+    ],
+)
+def test_region_files_mean_what_they_mean_to_bcftools(run, files, tmp_path, name, rows):
+    clean, saved = tmp_path / name, tmp_path / f"saved.{name}.gz"
+    clean.write_text(rows)
+    saved.write_bytes(gzip.compress(f"\ufeff{rows}\n".replace("\n", "\r\n").encode()))
+    oracle = bcftools("view", "-R", clean, "--regions-overlap", "pos", files / "tbi.vcf.gz")
+    for path in (clean, saved):
+        output = run(files / "tbi.vcf.gz", regions=Regions.read(path, by_pos=True))
+        assert body(output) == [annotated(line) for line in body(oracle)] != []
+
+
+def test_shards_by_position_add_up_to_the_whole(run, files):
+    shards = ["chr1:1-150000", "chr1:150001-", "chr2"]
+    parts = [run(files / "csi.bcf", regions=Regions.parse(r, by_pos=True)) for r in shards]
+    assert body(b"".join(parts)) == body(run(TEXT))
+
+
+def test_regions_need_no_index_and_no_exact_contig_name(run, files):
+    expected = body(run(files / "tbi.vcf.gz", regions=Regions.parse("chr2:1000-9000")))
+    assert body(run(TEXT, regions=Regions.parse("2:1000-9000,chr99"))) == expected != []
+    assert run.summary.lines[-1] == "regions on contigs that the input lacks: chr99"
+
+
+def test_a_last_line_without_a_line_end_can_come_first(run, tmp_path):
+    (tmp_path / "a.vcf.gz").write_bytes(bgzipped(HEADER + LINES[0] + LINES[-1].rstrip()))
+    pysam.tabix_index(str(tmp_path / "a.vcf.gz"), preset="vcf")
+    output = run(tmp_path / "a.vcf.gz", regions=Regions.parse("chr2,chr1"))
+    assert body(output) == [annotated(LINES[-1]), annotated(LINES[0])]
+
+
+@pytest.mark.parametrize("lines", [LINES[:3000], LINES + LINES[-50:]], ids=["fewer", "more"])
+def test_the_index_of_another_file_is_refused(run, files, tmp_path, lines):
+    (tmp_path / "a.vcf.gz").write_bytes(bgzipped(HEADER + b"".join(lines), 3000))
+    shutil.copy(files / "tbi.vcf.gz.tbi", tmp_path / "a.vcf.gz.tbi")
+    with pytest.raises(VcfscoreError, match=r"a\.vcf\.gz\.tbi: does not fit"):
+        run(tmp_path / "a.vcf.gz", regions=Regions.parse("chr1:1-100"))
+
+
+@pytest.mark.parametrize("text", ["", "chr1,", "chr1:x", "chr1:9-5", ":5", "chr1:1,000-2,000"])
+def test_a_bad_region_is_bad_usage(text):
+    with pytest.raises(UsageError, match="-r"):
+        Regions.parse(text)
+
+
+@pytest.mark.parametrize("rows", ["", "chrom\tstart\tend\n", "chr1\t5\n", "chr1\t9\t5\n"])
+def test_a_bad_region_file_is_named(tmp_path, rows):
+    (tmp_path / "a.bed").write_text(rows)
+    with pytest.raises(VcfscoreError, match=r"a\.bed: "):
+        Regions.read(tmp_path / "a.bed")
+
+
+@pytest.mark.parametrize(
+    ("name", "index"), [("a.vcf.gz", "csi"), ("a.bgz", "tbi"), ("a.bcf", "csi")]
+)
+def test_a_written_index_serves_bcftools(run, files, tmp_path, name, index):
+    run(files / "tbi.vcf.gz", tmp_path / name, index=index, chunk_size=100_000)
+    assert {path.name for path in tmp_path.iterdir()} == {name, f"{name}.{index}"}
+    expected, found = (
+        body(bcftools("view", "-r", "chr2:200000-210000", path))
+        for path in (files / "tbi.vcf.gz", tmp_path / name)
+    )
+    assert found == [annotated(line) for line in expected] != []
+
+
+def test_the_index_of_a_replaced_file_goes_with_it(run, tmp_path):
+    run(HEADER + LINES[0], tmp_path / "a.vcf.gz", index="tbi")
+    run(HEADER + LINES[1], tmp_path / "a.vcf.gz")
+    assert [path.name for path in tmp_path.iterdir()] == ["a.vcf.gz"]
+
+
+@pytest.mark.parametrize("size", [1, 10_000])
+@pytest.mark.parametrize("rows", [(50, 0), (0, -1, 50)])
+def test_unsorted_records_get_no_index_and_no_file(run, tmp_path, rows, size):
+    text = HEADER + b"".join(LINES[row] for row in rows)
+    with pytest.raises(VcfscoreError, match=r"comes after .* bcftools sort"):
+        run(text, tmp_path / "a.vcf.gz", index="csi", chunk_size=size)
+    assert not list(tmp_path.iterdir())

@@ -1,0 +1,129 @@
+"""`vcfscore annotate`."""
+
+import os
+import shlex
+import signal
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from vcfscore.cli import options
+from vcfscore.cli.progress import progress_bar
+from vcfscore.errors import UsageError
+
+_BY_POS = {"pos": True, "0": True, "record": False, "1": False}
+
+
+def command(
+    source: Annotated[
+        str, Argument(metavar="[IN]", help="VCF, .vcf.gz or BCF, sorted or not; - for stdin.")
+    ] = "-",
+    output: Annotated[
+        str, Option("-o", "--output", metavar="OUT", help="Output file; - for stdout.")
+    ] = "-",
+    output_type: Annotated[
+        str | None,
+        Option(
+            "-O",
+            "--output-type",
+            metavar="v|z|b|u[0-9]",
+            help="VCF, bgzipped VCF, BCF or uncompressed BCF, and a level. Default: by OUT's name.",
+        ),
+    ] = None,
+    fasta: options.FastaOption = None,
+    sources: options.SourceOption = None,
+    copy: options.CopyOption = None,
+    config: options.ConfigOption = None,
+    assembly: options.AssemblyOption = None,
+    pack: options.PackOption = None,
+    model: options.ModelOption = None,
+    regions: Annotated[
+        str | None,
+        Option("-r", "--regions", metavar="REGIONS", help="Only these, as in chr1,chr2:100-200."),
+    ] = None,
+    regions_file: Annotated[
+        Path | None,
+        Option(
+            "-R", "--regions-file", help="Only those in a BED file, or in CHROM, POS, END rows."
+        ),
+    ] = None,
+    regions_overlap: Annotated[
+        str,
+        Option(
+            metavar="pos|record",
+            help="What must lie in a region. With pos, shards never share a record.",
+        ),
+    ] = "record",
+    min_score: Annotated[
+        float | None,
+        Option(metavar="X", help="Write only records with an allele of X or more, or unscored."),
+    ] = None,
+    explain: Annotated[
+        bool, Option("--explain", help="Add VCFSCORE_WHY, the largest contributions. Slow.")
+    ] = False,
+    threads: Annotated[
+        int | None,
+        Option(min=0, max=256, metavar="N", help="Worker threads. Default: one a core, up to 4."),
+    ] = None,
+    write_index: Annotated[
+        bool, Option("-W", "--write-index", help="Index the output as OUT.csi.")
+    ] = False,
+    tbi: Annotated[bool, Option("--tbi", help="Index the output as OUT.tbi instead.")] = False,
+    quiet: Annotated[bool, Option("-q", "--quiet", help="Print nothing but errors.")] = False,
+) -> None:
+    """Add a pathogenicity score to every coding and splice-site allele of a VCF.
+
+    Example: vcfscore annotate calls.vcf.gz -o scored.vcf.gz -W
+    """
+    if source == "-" and os.isatty(0):
+        raise UsageError("name a VCF, or pipe one in: vcfscore annotate calls.vcf.gz -o out.vcf.gz")
+    if regions is not None and regions_file is not None:
+        raise UsageError("give -r or -R, not both")
+    if regions_overlap not in _BY_POS:
+        raise UsageError(f"--regions-overlap {regions_overlap}: use pos or record")
+    settings = options.settings_of(
+        config,
+        fasta=fasta,
+        sources=sources,
+        copy=copy,
+        assembly=assembly,
+        pack=pack,
+        model=model,
+        explain=explain,
+    )
+
+    from vcfscore.annotate_vcf import annotate_vcf
+    from vcfscore.vcf.regions import Regions
+
+    wanted = None
+    if regions is not None:
+        wanted = Regions.parse(regions, _BY_POS[regions_overlap])
+    elif regions_file is not None:
+        wanted = Regions.read(regions_file, _BY_POS[regions_overlap])
+
+    def say(line: str) -> None:
+        if not quiet:
+            print(f"vcfscore: {line}", file=sys.stderr)
+
+    records_on_screen = output == "-" and os.isatty(1)
+    try:
+        with progress_bar(os.isatty(2) and not quiet and not records_on_screen) as advance:
+            summary = annotate_vcf(
+                source,
+                output,
+                settings,
+                output_type=output_type,
+                regions=wanted,
+                min_score=min_score,
+                index="tbi" if tbi else "csi" if write_index else None,
+                threads=threads,
+                command=shlex.join(["vcfscore", *sys.argv[1:]]),
+                on_note=say,
+                on_progress=lambda so_far: advance(so_far.records, so_far.fraction),
+            )
+    except BrokenPipeError:
+        raise Exit(128 + signal.SIGPIPE) from None
+    for line in summary.lines:
+        say(line)
