@@ -32,8 +32,13 @@ class Reference(Protocol):
 
 def normalise(alleles: Alleles, reference: Reference | None = None) -> Edits:
     """Trim the alleles, and move indels as far left as the known sequence shows they can go."""
-    edits = _trim(alleles)
+    edits = _trim(alleles, suffix_first=True)
     return edits if reference is None or edits.leftmost.all() else _left_align(edits, reference)
+
+
+def as_written(alleles: Alleles) -> Edits:
+    """Trim the alleles, but leave indels where VEP reads them: after the shared first bases."""
+    return _trim(alleles, suffix_first=False)
 
 
 def contradicts(alleles: Alleles, reference: Reference) -> Bools:
@@ -48,29 +53,31 @@ def contradicts(alleles: Alleles, reference: Reference) -> Bools:
     return wrong
 
 
-def _trim(alleles: Alleles) -> Edits:
+def _trim(alleles: Alleles, suffix_first: bool) -> Edits:
     ref, alt = alleles.ref.mapped(UPPER), alleles.alt.mapped(UPPER)
     kind = np.zeros(len(alleles), np.uint8)
     prefix, suffix = np.zeros((2, len(alleles)), np.int64)
     ref_base, alt_base = ref.at(0), alt.at(0)
     plain = (ref.length == 1) & (alt.length == 1) & (ref_base != alt_base)
     rows = np.flatnonzero(~(plain & IS_BASE.take(ref_base) & IS_BASE.take(alt_base)))
-    kind[rows], prefix[rows], suffix[rows] = _shared_ends(ref[rows], alt[rows])
+    kind[rows], prefix[rows], suffix[rows] = _shared_ends(ref[rows], alt[rows], suffix_first)
 
     ref, alt = ref.cut(prefix, suffix), alt.cut(prefix, suffix)
     start = alleles.pos - 1 + prefix
     end = np.where(kind == Kind.STRUCTURAL, np.maximum(alleles.end, start + 1), start + ref.length)
-    # The suffix goes first, so a base left over on the left is one that the indel cannot pass.
-    leftmost = (kind != Kind.SEQUENCE) | (prefix > 0) | ((ref.length > 0) & (alt.length > 0))
+    # Once the suffix is gone, a base left over on the left is one that the indel cannot pass.
+    blocked = (prefix > 0) & suffix_first
+    leftmost = (kind != Kind.SEQUENCE) | blocked | ((ref.length > 0) & (alt.length > 0))
     contigs = tuple(map(canonical, alleles.contigs))
     return Edits(contigs, alleles.contig, start, end, ref, alt, kind, leftmost)
 
 
-def _shared_ends(ref: Ragged, alt: Ragged) -> tuple[Bytes, Ints, Ints]:
+def _shared_ends(ref: Ragged, alt: Ragged, suffix_first: bool) -> tuple[Bytes, Ints, Ints]:
     """Each allele's kind, and how many bases to trim from its left and right."""
     symbolic = alt.contains(_SYMBOLS)
-    suffix = common_suffix(ref, alt) * ~symbolic
-    prefix = common_prefix(ref.cut(0, suffix), alt.cut(0, suffix)) * ~symbolic
+    prefix, suffix = common_prefix(ref, alt) * ~symbolic, common_suffix(ref, alt) * ~symbolic
+    overlap = np.maximum(prefix + suffix - np.minimum(ref.length, alt.length), 0)
+    prefix, suffix = (prefix - overlap, suffix) if suffix_first else (prefix, suffix - overlap)
     ref, alt = ref.cut(prefix, suffix), alt.cut(prefix, suffix)
     kind = np.zeros(len(ref), np.uint8)
     kind[ref.contains(~IS_BASE) | alt.contains(~IS_BASE)] = Kind.AMBIGUOUS

@@ -1,0 +1,1 @@
+"""Gene models, the packs that hold them, and the consequence caller."""

@@ -1,0 +1,109 @@
+"""The consequence of each edit on each transcript that it touches."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from vcfscore.alleles.table import Edits, Kind
+from vcfscore.arrays import Columns, Ints
+from vcfscore.genes.coding import (
+    Changes,
+    contradicts_cdna,
+    replacements,
+    straddling_terms,
+    substitutions,
+)
+from vcfscore.genes.locate import Hits, locate
+from vcfscore.genes.sequence import Sequences
+from vcfscore.genes.splicing import in_false_intron, splice_terms
+from vcfscore.genes.terms import Note, Term, bits
+from vcfscore.ragged import scattered
+
+# These settle the kind of an allele whatever it does to the codons.
+_DECISIVE = bits(Term.transcript_ablation, Term.splice_acceptor_variant, Term.splice_donor_variant)
+
+
+@dataclass(frozen=True)
+class Calls(Columns):
+    """One row for each edit and transcript with a coding or splice consequence, by edit."""
+
+    hit: Hits
+    change: Changes
+
+    def __len__(self) -> int:
+        return len(self.hit)
+
+
+def call(edits: Edits, sequences: Sequences) -> Calls:
+    hits = locate(edits, sequences.pack)
+    placement = sequences.pack.placement
+    change = _protein_changes(hits, sequences)
+    terms, notes, certain = change.terms, change.notes, change.certain
+    terms |= splice_terms(hits, placement)
+    engulfs = (hits.start <= placement.start[hits.transcript]) & (
+        hits.end >= placement.end[hits.transcript]
+    )
+    terms |= (engulfs & (hits.alt.length < hits.ref.length)) * Term.transcript_ablation.bit
+    certain |= (terms & _DECISIVE != 0) & (notes & Note.ref_mismatch.value == 0)
+
+    structural = hits.kind == Kind.STRUCTURAL
+    found = (terms != 0) | structural
+    notes[hits.kind == Kind.AMBIGUOUS] = Note.ambiguous_base
+    notes[structural], terms[structural] = Note.structural_variant, 0
+    certain &= hits.kind == Kind.SEQUENCE
+    calls = Calls(hits, change)
+    return calls if found.all() else calls[found]
+
+
+def _protein_changes(hits: Hits, sequences: Sequences) -> Changes:
+    proteins, transcript = sequences.pack.proteins, hits.transcript
+    cds_start, cds_end = proteins.cds_start[transcript], proteins.cds_end[transcript]
+    start, end = hits.cdna_start, hits.cdna_end
+    between = (end > cds_start) & (start < cds_end)
+    coding = between & (hits.exonic | (end > start))
+    readable = coding & hits.exonic & (hits.kind == Kind.SEQUENCE)
+    readable &= end - start == hits.ref.length
+    whole_codons = (start >= (cds_start + 2) // 3 * 3) & (end <= cds_end // 3 * 3)
+    within = readable & (start >= cds_start) & (end <= cds_end)
+    single = (hits.ref.length == 1) & (hits.alt.length == 1)
+    shifts = (hits.alt.length - hits.ref.length) % 3 != 0
+    in_last_codon = start >= cds_end // 3 * 3
+
+    snvs = np.flatnonzero(within & single & whole_codons)
+    others = np.flatnonzero(within & ~single & (whole_codons | shifts) & ~in_last_codon)
+    parts = [(snvs, substitutions(hits[snvs], sequences))]
+    parts.append((others, replacements(hits[others], sequences)))
+
+    # What is coding, and is not explained below, has an effect that the gene model cannot show.
+    outside = np.flatnonzero(between & ~hits.exonic)
+    coding[outside] |= in_false_intron(hits[outside], sequences.pack.placement)
+    terms = coding * Term.coding_sequence_variant.bit
+    terms |= (within & in_last_codon) * Term.incomplete_terminal_codon_variant.bit
+    change = Changes(
+        terms,
+        notes=coding * Note.incomplete_cds.value,
+        certain=~coding,
+        codon=np.clip(start, 0, cds_end - 1) // 3,
+        ref=scattered(len(hits), [(rows, part.ref) for rows, part in parts]),
+        alt=scattered(len(hits), [(rows, part.alt) for rows, part in parts]),
+        options=np.zeros(len(hits), np.int64),
+    )
+    for rows, part in parts:
+        _settle(change, rows, part.terms, part.notes)
+        change.options[rows] = part.options
+
+    closed_end = np.where(start < 0, proteins.has_start[transcript], proteins.has_stop[transcript])
+    straddling = np.flatnonzero(readable & ~within & closed_end)
+    found = straddling_terms(hits[straddling], sequences)
+    _settle(change, straddling, found, (found == 0) * Note.needs_fasta.value)
+
+    long = np.flatnonzero(readable & ~single)
+    wrong = long[contradicts_cdna(hits[long], sequences)]
+    _settle(change, wrong, np.zeros_like(wrong), np.full_like(wrong, Note.ref_mismatch))
+    return change
+
+
+def _settle(change: Changes, rows: Ints, terms: Ints, notes: Ints) -> None:
+    terms = np.where(terms == 0, Term.coding_sequence_variant.bit, terms)
+    change.terms[rows], change.notes[rows] = terms, notes
+    change.certain[rows] = terms != Term.coding_sequence_variant.bit

@@ -1,0 +1,121 @@
+"""The bases and codons of transcripts: from the FASTA where there is one, else from the pack."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from vcfscore.alleles.normalise import Reference
+from vcfscore.arrays import Bytes, Ints, ranges
+from vcfscore.genes.code import (
+    ANY_BASE,
+    ANY_RESIDUE,
+    COMPLEMENT,
+    DIGIT_OF_MASK,
+    DIGIT_WEIGHTS,
+    LETTER_OF_MASK,
+    MASK_OF_LETTER,
+    SELENOCYSTEINE,
+    codon_states,
+    tables,
+)
+from vcfscore.genes.pack import CONTIG_BITS, Pack, cdna_key
+from vcfscore.ragged import Ragged
+
+OBSERVED_TGA = 4 * 25 + 3 * 5 + 1
+
+
+@dataclass(frozen=True)
+class Sequences:
+    """Also a `Reference`, for left-alignment and for checking REF."""
+
+    pack: Pack
+    fasta: Reference | None = None
+
+    def bases(self, contig: str, positions: Ints) -> Bytes:
+        if self.fasta is None:
+            return self._pack_letters(contig, positions)
+        letters = self.fasta.bases(contig, positions)
+        unknown = letters == ord("N")
+        letters[unknown] = self._pack_letters(contig, positions[unknown])
+        return letters
+
+    def masks(self, transcript: Ints, start: Ints, length: Ints) -> Ragged:
+        """Stretches of cDNA as base masks."""
+        transcript, cdna = np.repeat(transcript, length), ranges(start, length)
+        if self.fasta is None:
+            return Ragged.packed(self._pack_masks(transcript, cdna), length)
+        masks = self._fasta_masks(self.fasta, transcript, cdna)
+        unknown = masks == ANY_BASE
+        masks[unknown] = self._pack_masks(transcript[unknown], cdna[unknown])
+        return Ragged.packed(masks, length)
+
+    def codons(self, transcript: Ints, codon: Ints) -> tuple[Bytes, Bytes]:
+        """The residue and the observed bases of codons that lie in their CDS."""
+        index = self.pack.proteins.first_codon[transcript] + codon
+        residue, observed = self.pack.codons.residue[index], self.pack.codons.observed[index]
+        if self.fasta is None:
+            return residue, observed
+        cdna = (codon[:, None] * 3 + np.arange(3)).ravel()
+        masks = self._fasta_masks(self.fasta, np.repeat(transcript, 3), cdna)
+        digits = DIGIT_OF_MASK[masks].reshape(-1, 3)
+        whole = digits.all(axis=1)
+        observed = np.where(whole, digits @ DIGIT_WEIGHTS, observed)
+        recoded = (residue == SELENOCYSTEINE) & (observed == OBSERVED_TGA)
+        return np.where(whole & ~recoded, np.uint8(ANY_RESIDUE), residue), observed
+
+    def residues(self, transcript: Ints, codon: Ints, length: Ints) -> Ragged:
+        transcript = np.repeat(transcript, length)
+        code = self.pack.proteins.code[transcript]
+        states = codon_states(code, *self.codons(transcript, ranges(codon, length)))
+        return Ragged.packed(tables().residue[states], length)
+
+    def _pack_masks(self, transcript: Ints, cdna: Ints) -> Bytes:
+        proteins, codons = self.pack.proteins, self.pack.codons
+        coding = (cdna >= proteins.cds_start[transcript]) & (cdna < proteins.cds_end[transcript])
+        codon, place = np.divmod(cdna * coding, 3)
+        index = proteins.first_codon[transcript] + codon
+        code = proteins.code[transcript]
+        states = codon_states(code, codons.residue[index], codons.observed[index])
+        return np.where(coding, tables().masks[states, place], np.uint8(ANY_BASE))
+
+    def _pack_letters(self, contig: str, positions: Ints) -> Bytes:
+        genome = self.pack.genome([contig], np.zeros(len(positions), np.int64), positions)
+        row, transcript, cdna = exonic_bases(self.pack, genome)
+        masks = stranded(self.pack, transcript, self._pack_masks(transcript, cdna))
+        found = np.full(len(positions), ANY_BASE, np.uint8)
+        np.bitwise_and.at(found, row, masks)
+        return LETTER_OF_MASK[found]
+
+    def _fasta_masks(self, fasta: Reference, transcript: Ints, cdna: Ints) -> Bytes:
+        placement, exons = self.pack.placement, self.pack.placement.exons
+        exon = np.searchsorted(exons.key, cdna_key(transcript, cdna), "right") - 1
+        axis = exons.start[exon] + cdna - exons.cdna[exon]
+        exonic = (exons.transcript[exon] == transcript) & (axis >= exons.start[exon])
+        exonic &= axis < exons.end[exon]
+        minus = placement.strand[transcript] < 0
+        genome = (axis - placement.origin[transcript]) * placement.strand[transcript] - minus
+        contig = np.where(exonic, genome >> CONTIG_BITS, -1)
+        masks = np.full(len(cdna), ANY_BASE, np.uint8)
+        names = list(self.pack.contigs)
+        for number in np.flatnonzero(np.bincount(contig[exonic])):
+            rows = np.flatnonzero(contig == number)
+            letters = fasta.bases(names[number], genome[rows] - (number << CONTIG_BITS))
+            masks[rows] = MASK_OF_LETTER[letters]
+        return stranded(self.pack, transcript, masks)
+
+
+def stranded(pack: Pack, transcript: Ints, masks: Bytes) -> Bytes:
+    """Base masks turned from the genome's strand to the transcript's, or back."""
+    return np.where(pack.placement.strand[transcript] < 0, COMPLEMENT[masks], masks)
+
+
+def exonic_bases(pack: Pack, genome: Ints) -> tuple[Ints, Ints, Ints]:
+    """For each time that a base lies in a CDS or beside a junction: its row, transcript and cDNA."""
+    placement, exons = pack.placement, pack.placement.exons
+    row, exon = placement.sites.overlaps(genome, genome + 1)
+    transcript = exons.transcript[exon]
+    minus = placement.strand[transcript] < 0
+    axis = placement.origin[transcript] + np.where(minus, -genome[row] - 1, genome[row])
+    exonic = (axis >= exons.start[exon]) & (axis < exons.end[exon])
+    cdna = exons.cdna[exon] + axis - exons.start[exon]
+    return row[exonic], transcript[exonic], cdna[exonic]
