@@ -14,6 +14,7 @@ from vcfscore.evaluation.methods import Method, built_in
 from vcfscore.evaluation.selection import is_variant_summary
 from vcfscore.tables import Batch
 from vcfscore.tables.layout import name_key
+from vcfscore.tables.variants import VARIANT_NAMES
 
 Reader = Callable[[Batch], NDArray[Any]]
 
@@ -26,7 +27,7 @@ _SUMMARY_NUMBERS = (
     *("VariationID", "PositionVCF"),
 )
 _NOT_SCORES = re.compile(
-    r"^$|(^|[\W_])(chr|chrom|chromosome|(aa)?pos|position|start|end|stop|id|rs|row|index|unnamed"
+    r"^$|^rs[\W_]|(^|[\W_])(chr|chrom|chromosome|(aa)?pos|position|start|end|stop|id|row|index|unnamed"
     r"|m?af|freq|frequency|ac|an|dp|depth|qual|stars|fold|year|label|class)([\W_]|$)",
     re.IGNORECASE,
 )
@@ -63,6 +64,16 @@ def _likely_scores(source: Input, taken: Sequence[str]) -> list[str]:
         if name_key(name) not in used
         if built_in(name)
         or (source.is_numeric(column) and ("score" in name.lower() or not _NOT_SCORES.search(name)))
+    ]
+
+
+def passed_over(source: Input, taken: Sequence[str]) -> list[str]:
+    """Columns that were not taken for scores, but that a user might have meant as such."""
+    used = set(map(name_key, (*taken, *VARIANT_NAMES, *_SUMMARY_NUMBERS, "", "end", "stop")))
+    return [
+        name
+        for column, name in enumerate(source.columns)
+        if name_key(name) not in used and (source.is_numeric(column) or source.starts_blank(column))
     ]
 
 

@@ -60,7 +60,9 @@ def _short(name: str, length: int = 22) -> str:
 
 
 def ticks_over(low: float, high: float) -> Ticks:
-    values = np.asarray(MaxNLocator(3).tick_values(low, high)).tolist()
+    if (low, high) == (0, 1):
+        return UNIT_TICKS
+    values = np.asarray(MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(low, high)).tolist()
     return {value: f"{round(value, 10) + 0:g}" for value in values if low <= value <= high}
 
 
@@ -167,13 +169,13 @@ def scatter(caption: str, names: Sequence[str], xy: Floats, axes_names: tuple[st
     for name, point, value in zip(map(_short, names), points, xy, strict=True):
         half = np.array([2.9 * len(name), 5.5])
         centres, halves = map(np.array, zip(*taken, strict=True))
-        gaps = np.repeat(np.arange(5, 160, 8), len(directions))
+        gaps = np.repeat(np.arange(9, 160, 8), len(directions))
         places = point + np.resize(directions, (len(gaps), 2)) * (half + gaps[:, None])
         covers = (np.abs(places[:, None] - centres) < half + halves).all(axis=2).any(axis=1)
         outside = ((places < half) | (places > size - half)).any(axis=1)
         best = int(np.argmin(covers | outside))
         taken.append((places[best], half))
-        leader = {"arrowstyle": "-", "color": GREY, "linewidth": 0.6, "shrinkA": 0, "shrinkB": 2}
+        leader = {"arrowstyle": "-", "color": "#444", "linewidth": 0.6, "shrinkA": 0, "shrinkB": 2}
         axes.annotate(
             name,
             tuple(value),
@@ -182,7 +184,7 @@ def scatter(caption: str, names: Sequence[str], xy: Floats, axes_names: tuple[st
             ha="center",
             va="center",
             size=8.5,
-            arrowprops=leader if best >= 2 else None,
+            arrowprops=leader,
         )
     return plot_of(figure, caption)
 

@@ -47,6 +47,9 @@ class Input:
         cells = [cell for cell in self._first.cells(column) if not is_missing(cell)][:100]
         return 2 * sum(map(_is_number, cells)) > len(cells)
 
+    def starts_blank(self, column: int) -> bool:
+        return all(map(is_missing, self._first.cells(column)))
+
     def batches(self) -> Iterator[Batch]:
         return self._batches
 
@@ -78,6 +81,9 @@ class VcfInput(Input):
 
     def is_numeric(self, column: int) -> bool:
         return self._declared.get(self.columns[column], ("", ""))[1] == "Float"
+
+    def starts_blank(self, column: int) -> bool:
+        return False
 
     def batches(self) -> Iterator[Batch]:
         wanted = sorted(column for column in self._wanted if column >= len(_FIXED))

@@ -90,6 +90,10 @@ def read_labelled(
             files[-1].readers[number] = columns.score_reader(column, method)
         values, variants = _read_rows(files[0], selection, fields.variants or bool(scores_path))
         notes = []
+        if found and not (fields.scores or fields.methods):
+            taken = [*named, *(name for name, *_ in found)]
+            if others := columns.passed_over(files[-1].source, taken):
+                notes.append(f"Not taken as scores: {', '.join(others)}. Choose with --score.")
         if scores_path and variants:
             joined, matched = _join(files[1], variants, [method for *_, method in found])
             values |= joined
@@ -228,4 +232,7 @@ def read_population(path: Path, methods: Sequence[Method]) -> dict[Method, Float
         found = columns.score_columns(source, (), methods, ())
         readers = [columns.score_reader(column, method) for _, column, method in found]
         parts = [[read(batch) for read in readers] for batch in source.batches()]
-    return dict(zip(methods, map(np.concatenate, zip(*parts, strict=True)), strict=True))
+    scores = dict(zip(methods, map(np.concatenate, zip(*parts, strict=True)), strict=True))
+    if blank := [method.name for method in methods if np.isnan(scores[method]).all()]:
+        raise VcfscoreError(f"{path}: has no scores of {', '.join(blank)}")
+    return scores

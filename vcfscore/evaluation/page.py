@@ -17,8 +17,9 @@ figure { margin: 1.4em 0; overflow-x: auto }
 figcaption { font-weight: 600; margin-bottom: .4em }
 img { width: 100%; min-width: 760px }
 table { border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums }
-th, td { padding: 2px 8px; text-align: right; border-bottom: 1px solid #e6e6e6 }
-th { vertical-align: bottom; border-color: #888 }
+th, td { padding: 2px 6px; text-align: right; border-bottom: 1px solid #e6e6e6 }
+sup { line-height: 0 }
+th { font-size: 11.5px; vertical-align: bottom; border-color: #888 }
 td { white-space: nowrap }
 .text { text-align: left }
 .undefined, small, footer { color: #666 }
@@ -70,7 +71,8 @@ def _table(sheet: Sheet) -> str:
         if not isinstance(value, float):
             return f'<td class="text">{escape(str(value))}</td>'
         if not sheet.shade or column == "threshold":
-            return f"<td>{value:.4g}</td>"
+            digits = 8 if 0.999 < value < 1 else 4  # some methods' scores crowd just under 1
+            return f"<td>{value:.{digits}g}</td>"
         low, high = sheet.shade
         depth = 0 if column == "missing_rate" else min(max((value - low) / (high - low), 0), 1)
         return f'<td style="background:rgba(0,114,178,{0.5 * depth**2:.2f})">{value:.3f}</td>'

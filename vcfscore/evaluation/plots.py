@@ -7,7 +7,7 @@ import numpy as np
 
 from vcfscore.arrays import Floats
 from vcfscore.evaluation import drawing
-from vcfscore.evaluation.drawing import AMBER, BLUE, GREEN, GREY, RED, UNIT_TICKS, Panel, panels
+from vcfscore.evaluation.drawing import AMBER, BLUE, GREEN, GREY, RED, Panel, panels
 from vcfscore.evaluation.evidence import LIKELIHOOD_RATIOS
 from vcfscore.evaluation.groups import AF_RANGES
 from vcfscore.evaluation.methods import Method
@@ -45,7 +45,6 @@ def curves(study: Study, area: str) -> Plot:
         Panel(
             method.name,
             {reference: behind, "the method": line(method)},
-            x_ticks=UNIT_TICKS,
             remark="NA" if math.isnan(value) else f"{value:.3f}",
         )
         for method, value in zip(study.scores, study.sheets.metrics[area], strict=True)

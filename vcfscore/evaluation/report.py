@@ -137,7 +137,8 @@ def _frequencies(study: Study) -> Section:
     spread = study.sheets.af_spread.pivot("metric", "range")
     return Section(
         title,
-        "A range holds its lower edge. Figures for a range with few variants of a class are rough.",
+        "A range holds its lower edge. Figures for a range with few variants of a class are rough. "
+        "AUPRC, precision, NPV, accuracy, F and MCC also move with each range's class ratio.",
         [
             _classes(study, "AF range", study.ranges),
             plots.by_af(study),
