@@ -53,8 +53,7 @@ class BcfRecords(Records):
         self.dictionaries = dictionaries
         rows, size = np.arange(self.lines), _FIXED.itemsize
         self._refuse(self.stop - self.start < size, rows)
-        everywhere = np.ndarray(len(content) - size + 1, f"V{size}", self._data, strides=(1,))
-        self._fixed = everywhere[self.start].view(_FIXED)
+        self._fixed = scan.windows(self._data, size)[self.start].view(_FIXED)
         self._site_end = self.start + 8 + self._fixed["site_size"]
         self._alt_count = self._fixed["alleles"].astype(np.int64) - 1
         self.pos = self._fixed["start"].astype(np.int64) + 1

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vcfscore.arrays import Bools, Bytes, Hashes, Ints, owners, ranges, run_starts
 from vcfscore.ragged import Ragged
@@ -14,6 +15,7 @@ _SLICE = 1 << 18  # a comparison's result is used again while it is still in the
 _ONE = np.uint64(1)
 _EACH_BYTE = 0x0101010101010101
 _LOW_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
+_VIEW_COST = 1024  # in bytes copied
 _LONG = 48  # bytes from which copying strings one by one beats indexing each byte
 
 
@@ -139,16 +141,19 @@ class Lines:
         return Ragged(self.data, start, np.minimum(marks.following(start, 1)[0], self.end) - start)
 
 
+def windows(data: Bytes, size: int) -> NDArray[np.void]:
+    """The `size` bytes from each place as one item, which is read or written in one step."""
+    return np.ndarray(len(data) - size + 1, f"V{size}", np.ascontiguousarray(data), strides=(1,))
+
+
 def words(data: Bytes, place: Ints) -> Hashes:
     """The eight bytes from each place as a little-endian number, with zeros past the end."""
     if len(data) < 8 or not data.flags.c_contiguous:
         data = np.append(data, np.zeros(8, np.uint8))
     last = len(data) - 8
-    unaligned: Hashes = np.ndarray(last + 1, "<u8", data, strides=(1,))
-    if place.max(initial=0) <= last:
-        return unaligned[place]
-    inside = np.minimum(place, last)
-    return unaligned[inside] >> ((place - inside) << 3).view(np.uint64)
+    inside = place if place.max(initial=0) <= last else np.minimum(place, last)
+    found: Hashes = windows(data, 8)[inside].view("<u8")
+    return found if inside is place else found >> ((place - inside) << 3).view(np.uint64)
 
 
 def naturals(strings: Ragged) -> Ints:
@@ -197,8 +202,10 @@ def flat(strings: Ragged) -> Bytes:
     return np.frombuffer(b"".join(views(strings)), np.uint8)
 
 
-def views(strings: Ragged) -> list[memoryview]:
-    view = memoryview(np.ascontiguousarray(strings.data).data)
+def views(strings: Ragged) -> list[bytes | memoryview]:
+    """Each string as a buffer. Where they are many, copies are much cheaper to make than views."""
+    many = len(strings) * _VIEW_COST > len(strings.data)
+    view = strings.data.tobytes() if many else np.ascontiguousarray(strings.data).data
     bounds = zip(strings.start.tolist(), (strings.start + strings.length).tolist(), strict=True)
     return [view[start:end] for start, end in bounds]
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vcfscore.arrays import Bools, Bytes, Ints, Rows, offsets
+from vcfscore.arrays import Bools, Ints, Rows, offsets
 from vcfscore.ragged import Ragged
 from vcfscore.vcf import bgzf, scan
 from vcfscore.vcf.bgzf import Block, Buffer, Part
@@ -40,12 +40,13 @@ class Splices:
 
     def applied(self, content: Buffer, start: int = 0, stop: int | None = None) -> list[Buffer]:
         """The edited content in pieces; of a part of it, if the splices lie in that part."""
-        old, new = memoryview(content), self.text.data.data
-        lefts, rights = [start, *self.end.tolist()], [*self.start.tolist(), stop]
-        pieces: list[Buffer] = [b""] * (2 * len(lefts) - 1)
-        pieces[::2] = [old[left:right] for left, right in zip(lefts, rights, strict=True)]
-        ends = (self.text.start + self.text.length).tolist()
-        pieces[1::2] = [new[a:b] for a, b in zip(self.text.start.tolist(), ends, strict=True)]
+        old = np.frombuffer(content, np.uint8)[start:stop]
+        left, right = np.append(0, self.end - start), np.append(self.start - start, len(old))
+        pieces: list[Buffer] = [b""] * (2 * len(left) - 1)
+        pieces[::2], pieces[1::2] = (
+            scan.views(Ragged(old, left, right - left)),
+            scan.views(self.text),
+        )
         return pieces
 
     def compressed(self, content: Buffer, origin: Sequence[Part], level: int) -> list[Buffer]:
@@ -110,7 +111,7 @@ def glued(parts: Sequence[Ragged]) -> Ragged:
     length = np.sum([part.length for part in parts], axis=0)
     start = offsets(length + _STRIDE)
     data = np.empty(length.sum() + _STRIDE * (len(length) + 1), np.uint8)
-    target, cursor = _strides(data), start.copy()
+    target, cursor = scan.windows(data, _STRIDE), start.copy()
     for part in parts:
         longest = int(part.length.max(initial=0))
         if longest > _LONG:
@@ -120,15 +121,11 @@ def glued(parts: Sequence[Ragged]) -> Ragged:
         if longest:
             # Padded only if need be, since the part may lie in a whole chunk.
             padded = (part.start + part.length).max() + _STRIDE <= len(part.data)
-            source = _strides(part.data if padded else np.append(part.data, data[:_STRIDE]))
+            buffer = part.data if padded else np.append(part.data, data[:_STRIDE])
+            source = scan.windows(buffer, _STRIDE)
             for done in range(0, min(longest, _LONG), _STRIDE):
-                rows = np.flatnonzero((part.length > done) & (part.length <= _LONG))
+                wanted = (part.length > done) & (part.length <= _LONG)
+                rows: Rows = slice(None) if wanted.all() else np.flatnonzero(wanted)
                 target[cursor[rows] + done] = source[part.start[rows] + done]
         cursor += part.length
     return Ragged(data, start, length)
-
-
-def _strides(data: Bytes) -> np.ndarray[tuple[int], np.dtype[np.void]]:
-    """The 32 bytes from each place as one item."""
-    data = np.ascontiguousarray(data)
-    return np.ndarray(len(data) - _STRIDE + 1, f"V{_STRIDE}", data, strides=(1,))
