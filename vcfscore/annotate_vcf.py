@@ -1,59 +1,27 @@
 """Annotating a VCF or BCF as a stream: the library call behind `vcfscore annotate`."""
 
 import os
-import re
 import stat
-from collections import Counter
-from collections.abc import Callable, Generator, Iterator
-from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass, field
+from collections.abc import Callable, Generator
+from contextlib import closing, suppress
 from pathlib import Path
 
 import numpy as np
 
-from vcfscore import __version__
 from vcfscore.alleles.table import Alleles
 from vcfscore.annotator import Annotator
-from vcfscore.arrays import Bools, Ints, owners
 from vcfscore.assembly import choose_assembly
 from vcfscore.config import Settings
-from vcfscore.errors import UsageError, VcfscoreError
-from vcfscore.pipeline import default_threads, ordered_map
-from vcfscore.ragged import Ragged
-from vcfscore.vcf.bgzf import Buffer
-from vcfscore.vcf.chunks import CHUNK_SIZE, Chunk
-from vcfscore.vcf.order import Order, Run, runs_of
+from vcfscore.errors import UsageError
+from vcfscore.pipeline import default_threads
+from vcfscore.vcf.chunks import CHUNK_SIZE
 from vcfscore.vcf.reader import Reader
-from vcfscore.vcf.records import BadRecord, InfoUpdate, Records
 from vcfscore.vcf.regions import Regions
-from vcfscore.vcf.rewriter import Rewriter
 from vcfscore.vcf.writer import Output
+from vcfscore.vcf_job import Summary, VcfJob, located
 
-_PREFIX = "VCFSCORE"
-_MOST_NAMED = 5
-_CREDENTIALS = re.compile(r"(https?://)(?:[^/\s@]*@)?([^\s?']*)(?:\?[^\s']*)?")
-
-
-@dataclass
-class Summary:
-    """What a run has done so far."""
-
-    records: int = 0  # in the regions, if any were given
-    written: int = 0
-    fraction: float | None = None  # of the input; None if its size is unknown
-    by_contig: Counter[str] = field(default_factory=Counter)
-    lines: list[str] = field(default_factory=list)  # for people, once the run has ended
-
-
-@dataclass(frozen=True)
-class _Done:
-    """A chunk's share of the output and of the counts."""
-
-    pieces: list[Buffer]
-    lines: int
-    by_contig: dict[str, int]
-    written: int
-    runs: list[Run]
+_BATCH = 100_000  # alleles scored at once, which bounds memory and the wait after Ctrl-C
+_EXPLAINED_BATCH, _EXPLAINED_CHUNK = 200, 1 << 19
 
 
 def annotate_vcf(
@@ -80,6 +48,8 @@ def annotate_vcf(
     output = Output.of(_path(target), output_type, index)
     if min_score is not None and not 0 <= min_score <= 1:
         raise UsageError(f"--min-score {min_score}: scores run from 0 to 1")
+    batch = _EXPLAINED_BATCH if settings.explain else _BATCH
+    chunk_size = min(chunk_size, _EXPLAINED_CHUNK) if settings.explain else chunk_size
     with closing(Reader(_path(source), chunk_size)) as reader:
         _protect_inputs(output, reader, settings)
         header = reader.header
@@ -92,118 +62,14 @@ def annotate_vcf(
             on_note(note)
         if regions is not None:
             reader.narrow(regions)
-            if not reader.indexed:
+            if reader.index is None:
                 on_note(f"{reader.name} has no index, so all of it is read to find the regions")
-        job = _Job(reader, output, annotator, regions, min_score, command)
+        job = VcfJob(reader, output, annotator, regions, min_score, command, batch)
         return job.run(default_threads() if threads is None else threads, on_progress)
 
 
-class _Job:
-    def __init__(
-        self,
-        reader: Reader,
-        output: Output,
-        annotator: Annotator,
-        regions: Regions | None,
-        min_score: float | None,
-        command: str | None,
-    ) -> None:
-        self.reader, self.output, self.annotator = reader, output, annotator
-        self.regions, self.min_score = regions, min_score
-        self.update = InfoUpdate(annotator.fields, _PREFIX)
-        notes = {"version": __version__, **({"command": command} if command else {})}
-        notes |= annotator.provenance()
-        # The file will be passed on, and an address may hold a password or a signed token.
-        notes = {key: _CREDENTIALS.sub(r"\1\2", text) for key, text in notes.items()}
-        self.rewriter = Rewriter(reader, output, self.update, notes)
-
-    def run(self, threads: int, on_progress: Callable[[Summary], None]) -> Summary:
-        reader, summary, order = self.reader, Summary(), Order()
-        results = ordered_map(self._process, reader.chunks(), threads)
-        # The header waits for the first chunk, so that most faults come before any output.
-        waiting = list(self.rewriter.header)
-        with self.output.open() as write, closing(results), _located(reader) as passed:
-            for done in results:
-                self.annotator.check(final=False)
-                if fault := order.fault(done.runs):
-                    raise VcfscoreError(
-                        f"{reader.name}: {fault}, and an index needs sorted records; "
-                        "run bcftools sort first, or leave out -W"
-                    )
-                write([*waiting, *done.pieces])
-                waiting = []
-                passed(done.lines)
-                summary.by_contig.update(done.by_contig)
-                summary.records += sum(done.by_contig.values())
-                summary.written += done.written
-                summary.fraction = min(reader.position / reader.size, 1) if reader.size else None
-                on_progress(summary)
-            self.annotator.check(final=True)
-            write(waiting)
-        summary.lines = [*self._counts_in_words(summary), *self.annotator.summary()]
-        return summary
-
-    def _process(self, chunk: Chunk) -> _Done:
-        records = self.rewriter.records(chunk)
-        keep = None if self.regions is None else self.regions.select(records)
-        counted = records.contig if keep is None else records.contig[keep]
-        tally = np.bincount(counted, minlength=len(records.contigs)).tolist()
-
-        rows = self._worth_a_look(records, keep)
-        alleles, counts = records.alleles(rows)
-        values, passes = [Ragged.of([])] * len(self.update.fields), np.zeros(0, bool)
-        if len(rows):
-            found = self.annotator.annotate(alleles)
-            values = [found.text[each.name] for each in self.update.fields]
-            passes = found.unscored | (found.score >= (self.min_score or 0))
-        if self.min_score is not None:
-            keep = np.zeros(len(records), bool)
-            keep[rows[owners(counts)[passes]]] = True
-
-        splices = records.updated(self.update, rows, counts, values)
-        pieces = self.rewriter.encode(chunk, records, splices, keep)
-        kept = slice(None) if keep is None else keep
-        contig, pos = records.contig[kept], records.pos[kept]
-        runs = runs_of(records.contigs, contig, pos) if self.output.index else []
-        by_contig = {name: n for name, n in zip(records.contigs, tally, strict=True) if n}
-        return _Done(pieces, records.lines, by_contig, len(pos), runs)
-
-    def _worth_a_look(self, records: Records, keep: Bools | None) -> Ints:
-        if self.annotator.copies:
-            rows = np.arange(len(records))
-        else:
-            near = self.annotator.near(
-                records.contigs, records.contig, records.pos - 1, records.ends()
-            )
-            rows = np.flatnonzero(near)
-            rows = rows[~records.reference_blocks(rows)]
-        rows = rows[records.has_alt(rows)]
-        return rows if keep is None else rows[keep[rows]]
-
-    def _counts_in_words(self, summary: Summary) -> Iterator[str]:
-        kept = "" if self.min_score is None else f", {summary.written:,} kept by --min-score"
-        yield f"{summary.records:,} record{'s' * (summary.records != 1)} read{kept}"
-        unknown = [
-            name
-            for name, _ in summary.by_contig.most_common()
-            if not self.annotator.knows_contig(name)
-        ]
-        if unknown:
-            count = sum(summary.by_contig[name] for name in unknown)
-            yield f"{count:,} not scored, on contigs with no genes in the pack: {_some(unknown)}"
-        if self.regions is not None:
-            known = [*self.reader.header.defined("contig"), *summary.by_contig]
-            if absent := self.regions.absent_from(known):
-                yield f"regions on contigs that the input lacks: {_some(absent)}"
-
-
-def _some(names: list[str]) -> str:
-    shown = ", ".join(ascii(name[:40])[1:-1] for name in names[:_MOST_NAMED])
-    return shown + (f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else "")
-
-
 def _path(given: str | os.PathLike[str]) -> Path | None:
-    return None if os.fspath(given) == "-" else Path(given)
+    return None if os.fspath(given) in ("-", "/dev/stdin", "/dev/stdout") else Path(given)
 
 
 def _protect_inputs(output: Output, reader: Reader, settings: Settings) -> None:
@@ -217,23 +83,9 @@ def _protect_inputs(output: Output, reader: Reader, settings: Settings) -> None:
 
 
 def _previewed_alleles(reader: Reader) -> Generator[Alleles, None, None]:
-    with _located(reader) as passed:
+    with located(reader) as passed:
         for chunk in reader.preview():
             records = reader.records(chunk)
             rows = np.arange(len(records))
             yield records.alleles(rows[records.has_alt(rows)])[0]
             passed(records.lines)
-
-
-@contextmanager
-def _located(reader: Reader) -> Iterator[Callable[[int], None]]:
-    """Name the place of a bad record. The block reports each chunk's lines as it passes them."""
-    is_text = reader.dictionaries is None
-    before = [len(reader.header.lines) * is_text]
-    try:
-        yield before.append
-    except BadRecord as bad:
-        place = f"the record at {bad.quote}: " if bad.quote else ""
-        if bad.row is not None and not reader.indexed:
-            place = f"{'line' if is_text else 'record'} {sum(before) + bad.row + 1}: "
-        raise VcfscoreError(f"{reader.name}: {place}{bad.cause}") from None

@@ -19,6 +19,7 @@ from tests.vcf.support import (
     stripped,
     with_info,
 )
+from vcfscore.config import Settings
 from vcfscore.vcf import bgzf
 from vcfscore.vcf.header import BOM, Header
 from vcfscore.vcf.reader import Reader
@@ -95,6 +96,12 @@ def test_with_copies_every_record_reaches_the_annotator(run, monkeypatch):
     monkeypatch.setattr(StandIn, "copies", True)
     monkeypatch.delattr(StandIn, "near")
     assert run(HEADER + b"".join(LINES)) == expected
+
+
+def test_alleles_may_be_scored_in_several_batches(run):
+    assert run(HEADER + b"".join(LINES * 3), settings=Settings(explain=True)) == run(
+        HEADER + b"".join(LINES * 3)
+    )
 
 
 def test_untouched_blocks_are_not_compressed_again(run):

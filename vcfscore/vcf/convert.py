@@ -1,7 +1,6 @@
 """Chunks of text as BCF and back, through htslib."""
 
-from itertools import islice
-from tempfile import TemporaryFile
+from tempfile import TemporaryFile, gettempdir
 
 from vcfscore.errors import VcfscoreError
 from vcfscore.vcf.bcf_header import header_size
@@ -41,7 +40,8 @@ class TextToBcf:
                 f"BCF needs a header line for {first.kind} {first.id!a}, which records use; "
                 + _REMEDY
             )
-        if (line := next(islice(lines.splitlines(), done, None), None)) is not None:
+        if lines and done <= lines.count(b"\n", 0, -1):
+            line = lines.split(b"\n")[done]
             raise BadRecord(f"htslib cannot store it as BCF; {_REMEDY}", quote=quoted(line))
         return memoryview(bcf)[header_size(bcf) :]
 
@@ -54,7 +54,12 @@ def bcf_to_text(header: bytes, records: Buffer, count: int) -> Buffer:
         text, done = b"", refused.done
     if done < count:
         raise BadRecord("corrupt BCF record; copy or write the file again", done)
-    return memoryview(text)[text.index(b"\n", text.index(b"\n#CHROM") + 1) + 1 :]
+    start = text.find(b"\n", text.find(b"\n#CHROM") + 1) + 1
+    # cyvcf2 does not report a failure of its last write.
+    if (lines := text.count(b"\n", start)) != count:
+        cause = f"{gettempdir()} is full" if lines < count else "a value holds a line end"
+        raise BadRecord(f"cannot be converted to text: {cause}")
+    return memoryview(text)[start:]
 
 
 def _transcode(header: bytes, records: Buffer, mode: str) -> tuple[bytes, Header, int]:

@@ -55,7 +55,7 @@ class Reader:
         self.status = os.fstat(self._file.fileno())
         self.size = self.status.st_size if stat.S_ISREG(self.status.st_mode) else None
         self.position = 0  # bytes read so far, out of `size`
-        self.indexed = False
+        self.index: Index | None = None  # once `narrow` has used one
         self.dictionaries: Dictionaries | None = None  # of a BCF
         widen_pipe(self._file.fileno())
         try:
@@ -126,7 +126,7 @@ class Reader:
             begin, end = merge_spans(*found, gap=bgzf.MAX_BLOCK << 16)
             spans += zip(begin.tolist(), end.tolist(), strict=True)
         self._chunks = self._cut(self._span_parts(spans))
-        self.indexed, self.position = True, 0
+        self.index, self.position = index, 0
         self.size = sum((end >> 16) - (begin >> 16) for begin, end in spans)
 
     def _cut(self, parts: Iterator[Part]) -> Iterator[Chunk]:

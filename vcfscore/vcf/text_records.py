@@ -71,7 +71,8 @@ class TextRecords(Records):
 
     def _alone(self, rows: Ints) -> Bools:
         alt = self.alt[rows]
-        return np.where(alt.at(1) == ord("N"), alt.length == 9, alt.length == 3)
+        alone: Bools = alt.length == np.where(alt.at(1) == ord("N"), len("<NON_REF>"), len("<*>"))
+        return alone
 
     def _maybe_symbolic(self) -> Ints:
         rows = np.flatnonzero(self.alt.length > 2)
