@@ -4,6 +4,7 @@ import io
 import sys
 
 import numpy as np
+import pysam
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -108,6 +109,15 @@ def test_a_table_with_no_header_takes_the_names_given():
 def test_a_row_that_repeats_a_column_name_is_not_the_header():
     table = Table("t", [",pathogenic\n", "0,pathogenic\n", "1,benign\n"], ["pathogenic"])
     assert len(next(table.batches())) == 2
+
+
+def test_bgzf_that_is_cut_between_blocks_is_refused(tmp_path):
+    with pysam.BGZFile(str(tmp_path / "t"), "wb") as file:
+        file.write(CLEAN.encode())
+    assert read(tmp_path / "t") == EXPECTED
+    (tmp_path / "t").write_bytes((tmp_path / "t").read_bytes()[:-28])
+    with pytest.raises(VcfscoreError, match="truncated"):
+        read(tmp_path / "t")
 
 
 def test_a_stray_quote_in_a_tsv_swallows_nothing():

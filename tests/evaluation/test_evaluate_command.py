@@ -102,6 +102,18 @@ def test_a_reversed_score_and_a_threshold_on_another_scale_are_pointed_out():
     assert direction.startswith("low ranks benign variants higher")
 
 
+def test_class_ratios_and_af_ranges_follow_from_the_counts():
+    labels = np.array([1, 1, 1, 1, 0, 0, 0, 0, 0], bool)
+    scores = np.array([0.9, 0.8, 0.7, 0.3, 0.6, 0.2, 0.1, 0.1, 0.1])
+    af = np.array([0, 0, 0, 0, 0, 0, 0.5, 0.5, 0.5])
+    sheets = Study(LabelledSet(labels, {Method("m"): scores}, af), Settings(0)).sheets
+    (tenth,) = sheets.by_class_ratio.where(pathogenic_share=0.1).rows
+    assert tenth["precision"] == pytest.approx(0.1 * 0.75 / (0.1 * 0.75 + 0.9 * 0.2))
+    assert tenth["best_threshold"] == pytest.approx(0.65)
+    np.testing.assert_equal(sheets.by_af["specificity"], [1, *[np.nan] * 4, 0.5])
+    assert sheets.af_spread.where(metric="specificity")["range"] == [0.5]
+
+
 def test_the_28_method_benchmark_is_reproduced(data):
     path = data / "benchmarks/rare_variants_28_methods.tsv"
     filters = Filters(max_af=0.01, types=("missense",))

@@ -194,3 +194,11 @@ def test_clinvars_own_vcf_is_filtered_as_bcftools_filters_it(data):
     positions = bcftools.query("-i", wanted, "-f", "%POS\n", str(path)).split()
     assert len(positions) > 5
     assert [str(variant[1]) for variant in read.variants] == positions
+
+
+def test_variant_summary_in_its_older_layout(data):
+    path = data / "sources/clinvar/variant_summary.txt.gz"
+    read = read_labelled(path, Fields(scores=None, variants=True))
+    assert read.variants[0] == ("14", 54902458, "G", "A")
+    assert (read.labels[0], read.genes[0], read.types[0]) == (False, "GCH1", "missense_variant")
+    assert ("5", 112801279, "AG", "") in read.variants

@@ -146,13 +146,17 @@ def noisy():
     return labels, labels + random.normal(size=400)
 
 
-def test_the_interval_matches_delongs(noisy):
-    labels, scores = noisy
-    wins = scores[labels][:, None] > scores[~labels]
-    error = math.sqrt(sum(np.var(wins.mean(axis)) / wins.shape[1 - axis] for axis in (0, 1)))
+@pytest.mark.parametrize("n", [400, 50_000])  # the larger is bundled, and its scores coarsened
+def test_the_interval_matches_delongs(n):
+    random = np.random.default_rng(1)
+    labels = random.random(n) < 0.5
+    scores = labels + random.normal(size=n)
+    classes = np.sort(scores[labels]), np.sort(scores[~labels])
+    places = [np.searchsorted(other, one) / len(other) for one, other in (classes, classes[::-1])]
+    error = math.sqrt(sum(np.var(place) / len(place) for place in places))
     found = Bootstrap(labels).intervals(scores)["auroc"]
-    expected = wins.mean() + 1.96 * error * np.array([-1, 1])
-    assert [found.low, found.high] == pytest.approx(expected, abs=0.006)
+    expected = places[0].mean() + 1.96 * error * np.array([-1, 1])
+    assert [found.low, found.high] == pytest.approx(expected, abs=error / 4)
 
 
 def test_copies_within_a_gene_do_not_narrow_the_interval(noisy):

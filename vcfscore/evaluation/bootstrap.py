@@ -11,7 +11,9 @@ from vcfscore.evaluation.methods import Method
 from vcfscore.evaluation.metrics import BETA, METRICS, PROBABILITY, Tally, metrics
 
 FEWEST_GENES = 10
-_BLOCK_CELLS = 1 << 18  # replicates are worked in blocks that stay in the processor's cache
+_BLOCK = 32  # replicates are worked in blocks that stay in the processor's cache
+_MOST_UNITS = 20_000
+_MOST_LEVELS = 5_000
 
 
 @dataclass(frozen=True)
@@ -73,12 +75,14 @@ class Bootstrap:
                 alone = codes < 0  # a variant with no gene is resampled on its own
                 codes[alone] = len(names) + np.arange(alone.sum())
                 self.over, self._units = "genes", codes
-        self._count = count = int(self._units.max(initial=0)) + 1
         random = np.random.default_rng(seed)
-        size = max(4, _BLOCK_CELLS // max(len(labels), 256))
+        count = int(self._units.max(initial=0)) + 1
+        if count > _MOST_UNITS:  # random bundles of units vary as much in sum as the units do
+            self._units, count = random.permutation(count)[self._units] % _MOST_UNITS, _MOST_UNITS
+        self._count = count
         self._blocks = []
-        for start in range(0, replicates, size):
-            block = np.empty((count, min(size, replicates - start)), np.uint8)
+        for start in range(0, replicates, _BLOCK):
+            block = np.empty((count, min(_BLOCK, replicates - start)), np.uint8)
             for column in block.T:
                 column[:] = np.bincount(random.integers(count, size=count), minlength=count)
             self._blocks.append(block)
@@ -90,9 +94,14 @@ class Bootstrap:
         if rows is not None:
             scores = np.where(rows, scores, np.nan)
         point = metrics(self._labels, scores, method, self._weights, self._beta)
-        tally = Tally(self._labels, scores, method, self._weights, self._units, self._count)
+        tally = Tally(
+            self._labels, scores, method, self._weights, self._units, self._count, _MOST_LEVELS
+        )
         blocks = self._blocks if point.n else []
         found = [tally.metrics(block.astype(float), self._beta) for block in blocks]
+        if tally.is_coarse:  # the spread is right, but the centre is a little off
+            centre = tally.metrics(np.ones((self._count, 1)), self._beta)
+            found = [{m: part[m] + (point[m] - centre[m]) for m in METRICS} for part in found]
         none = [np.full(self.replicates, np.nan)]
         return {
             name: Estimate(point[name], np.concatenate([part[name] for part in found] or none))

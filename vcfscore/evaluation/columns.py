@@ -11,7 +11,6 @@ from vcfscore.errors import UsageError
 from vcfscore.evaluation import vocabulary
 from vcfscore.evaluation.inputs import Input
 from vcfscore.evaluation.methods import Method, built_in
-from vcfscore.evaluation.selection import is_variant_summary
 from vcfscore.tables import Batch
 from vcfscore.tables.layout import name_key
 from vcfscore.tables.variants import VARIANT_NAMES
@@ -55,7 +54,7 @@ def score_columns(
 
 
 def _likely_scores(source: Input, taken: Sequence[str]) -> list[str]:
-    if is_variant_summary(source):
+    if source.is_variant_summary:
         taken = [*taken, *_SUMMARY_NUMBERS]
     used = set(map(name_key, (*taken, *_GENE_NAMES)))
     return [
@@ -107,7 +106,7 @@ def type_reader(source: Input, name: str | None) -> Reader | None:
     column = source.find(name) if name else source.find(*_TYPE_NAMES)
     if name or column is not None:
         return _text_reader(column, vocabulary.variant_type)
-    if is_variant_summary(source):
+    if source.is_variant_summary:
         return _text_reader(source.require("Name"), vocabulary.type_of_name)
     ref, alt = source.find("aaref"), source.find("aaalt")
     if ref is None or alt is None:

@@ -126,7 +126,9 @@ def panels(
         if dots and strokes[name]:
             axes.plot(*np.concatenate(strokes[name]).T, ".", color=colour, markersize=4)
     keys = [Line2D([], [], color=colour) for colour in colours.values()]
-    figure.legend(keys, list(colours), loc="upper center", ncols=len(keys), frameon=False)
+    figure.legend(
+        keys, list(colours), loc=(0.06, 1 - 0.28 / height), ncols=len(keys), frameon=False
+    )
     axes.text(0.7 + min(len(each), across) * step / 2, 0.1, axes_names[0], ha="center")
     axes.text(0.12, height / 2, axes_names[1], rotation=90, va="center")
     return plot_of(figure, caption)

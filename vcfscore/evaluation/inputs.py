@@ -9,10 +9,11 @@ from pathlib import Path
 from vcfscore.errors import VcfscoreError
 from vcfscore.tables import Batch, Table, is_missing, open_table
 from vcfscore.tables.cells import Commas, number
-from vcfscore.tables.table import find_column, require_column
+from vcfscore.tables.table import find_column, refuse_cut_bgzf, require_column
 from vcfscore.tables.variants import VARIANT_NAMES
 
 _FIXED = ("CHROM", "POS", "ID", "REF", "ALT")
+_SUMMARY = {"AlleleID", "Name", "Assembly", "ClinicalSignificance"}
 _ALT, _INFO = 4, 7
 
 
@@ -21,6 +22,9 @@ class Input:
 
     def __init__(self, table: Table) -> None:
         self.name, self.columns = table.name, table.columns
+        self.is_variant_summary = set(self.columns) >= _SUMMARY
+        # ClinVar adds its new columns at the end, so rows of several releases can be read as one.
+        table.drops_extra_cells = self.is_variant_summary and table.delimiter == "\t"
         batches = table.batches()
         first = next(batches, None)
         if first is None:
@@ -132,6 +136,7 @@ def _bcf_lines(path: Path) -> Iterator[str]:
     from cyvcf2 import VCF
 
     path.stat()
+    refuse_cut_bgzf(path)
     try:
         records = VCF(str(path), samples=[])
         yield from records.raw_header.splitlines(keepends=True)

@@ -55,6 +55,7 @@ class Tally:
 
     The curves bend only at a pathogenic variant's score. So scores are sorted once, and a block
     of bootstrap replicates costs one sparse product and a few running sums.
+    Past `most_levels` distinct scores, neighbours count as tied.
     """
 
     def __init__(
@@ -65,13 +66,18 @@ class Tally:
         weights: Floats | None = None,
         units: Ints | None = None,
         unit_count: int = 1,
+        most_levels: int | None = None,
     ) -> None:
         scored = np.flatnonzero(~np.isnan(scores))
         labels, scores = np.asarray(labels, bool)[scored], scores[scored]
         falling = -method.sign * scores
         levels = np.unique(falling[labels])
+        self.is_coarse = False
+        if most_levels and len(levels) > most_levels:
+            self.is_coarse = True
+            levels = levels[np.linspace(0, len(levels) - 1, most_levels).astype(np.int64)]
         level = np.searchsorted(levels, falling)
-        tied = np.append(levels, np.nan)[level] == falling
+        tied = (np.append(levels, np.nan)[level] == falling) | self.is_coarse
         # Three bands of a row a level: pathogenic at it, benign at it, benign just before it.
         self._band = len(levels) + 1
         band = np.where(labels, 0, np.where(tied, 1, 2))

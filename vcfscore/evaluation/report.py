@@ -192,6 +192,7 @@ def _evidence(study: Study) -> Section:
         f"By the local-posterior method of Pejaver et al. (2022), on {study.calibrated_on}, with a "
         f"prior of {PRIOR}. Each window holds 100 labelled variants and 3% of {population}.\n"
         "These thresholds are too generous for a method that was trained on these variants. They "
-        "count frequency twice, with PM2 and BS1, for a method that uses it.",
+        "count frequency twice, with PM2 and BS1, for a method that uses it. The strongest "
+        "levels can rest on a window that merely holds no variant of the other class.",
         parts,
     )

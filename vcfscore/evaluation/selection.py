@@ -32,10 +32,6 @@ class Filters:
     max_af: float | None = None  # exclusive
 
 
-def is_variant_summary(source: Input) -> bool:
-    return {"AlleleID", "Name", "Assembly", "ClinicalSignificance"} <= set(source.columns)
-
-
 class Selection:
     """Applies the filters that need only the labelled file, and counts what they leave out."""
 
@@ -54,7 +50,7 @@ class Selection:
 
     def _row_tests(self) -> Iterator[tuple[str, int, Callable[[str], bool]]]:
         source, filters = self._source, self._filters
-        if is_variant_summary(source):
+        if source.is_variant_summary:
             assembly = filters.assembly.lower()
             yield f"not on {filters.assembly}", source.require("Assembly"), _one_of([assembly])
         for condition in filters.where:

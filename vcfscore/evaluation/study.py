@@ -23,7 +23,7 @@ from vcfscore.evaluation.groups import (
 )
 from vcfscore.evaluation.labelled import LabelledSet
 from vcfscore.evaluation.methods import Method
-from vcfscore.evaluation.metrics import AREAS, BETA, METRICS, RATES, Sweep, metrics, sweep
+from vcfscore.evaluation.metrics import AREAS, BETA, METRICS, RATES, Sweep, Tally, metrics, sweep
 from vcfscore.evaluation.sheets import Row, Sheet
 from vcfscore.evaluation.vocabulary import type_key
 from vcfscore.tables.layout import name_key
@@ -143,7 +143,7 @@ class Study:
         by_set, intervals, differences = self._overall()
         by_af = self._by_af()
         within, by_gene = self._by_gene()
-        by_threshold, by_class_ratio = self._by_threshold()
+        by_threshold, by_class_ratio = self._by_threshold(by_set.where(set=OWN))
         headline = ("method", "n", "missing_rate", *AREAS, *RATES, "note")
         calls = [
             np.where(np.isnan(scores + method.threshold), np.nan, method.calls(scores))
@@ -275,7 +275,7 @@ class Study:
         rows = [(names[index], *matrix[index, order].tolist()) for index in order]
         return Sheet.of(f"{kind}_correlation", ("", *(names[index] for index in order)), rows)
 
-    def _by_threshold(self) -> tuple[Sheet, Sheet]:
+    def _by_threshold(self, own: Sheet) -> tuple[Sheet, Sheet]:
         thresholds, ratios = [], []
         for method, scores in self.scores.items():
             whole = sweep(self.labels, scores, method)
@@ -283,13 +283,15 @@ class Study:
             values = (thin.threshold, *thin.rates(beta=self.settings.beta).values())
             points = np.column_stack(values)[np.isfinite(thin.threshold)]
             thresholds += [(method.name, *point) for point in points.tolist()]
-            pathogenic, benign = max(whole.tp[-1], 1), max(whole.fp[-1], 1)
-            for share in PREVALENCES:
-                weights = np.where(self.labels, share / pathogenic, (1 - share) / benign)
-                found = metrics(self.labels, scores, method, weights, self.settings.beta)
+            shares = np.array(PREVALENCES)
+            weights = np.array([1 - shares, shares]) / np.maximum([whole.fp[-1:], whole.tp[-1:]], 1)
+            by_class = Tally(self.labels, scores, method, None, self.labels.astype(np.int64), 2)
+            found = by_class.metrics(weights, self.settings.beta)
+            (note,) = own.where(method=method.name)["note"]
+            for index, share in enumerate(PREVALENCES):
                 threshold, there = whole.best("mcc", share)
-                measured = found.values.values()
-                ratios.append((method.name, share, *measured, threshold, there["mcc"], found.note))
+                measured = (float(found[metric][index]) for metric in METRICS)
+                ratios.append((method.name, share, *measured, threshold, there["mcc"], note))
         columns = ("method", "pathogenic_share", *METRICS, "best_threshold", "best_mcc", "note")
         return (
             Sheet.of("by_threshold", ("method", "threshold", *RATES, "fbeta"), thresholds),

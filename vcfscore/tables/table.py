@@ -14,6 +14,7 @@ from typing import cast
 from vcfscore.errors import VcfscoreError
 from vcfscore.tables.cells import Batch, Commas, shows_decimal_comma
 from vcfscore.tables.layout import column_name, find_header, is_rule, name_key, split
+from vcfscore.vcf.bgzf import EOF_BLOCK, is_bgzf, truncated
 
 # Bytes that are not UTF-8 survive a round trip when a table is written with the same pair.
 ENCODING, ENCODING_ERRORS = "utf-8", "surrogateescape"
@@ -48,6 +49,7 @@ class Table:
         self.preamble = bom + "".join(line for _, line in head[: first - 1])
         self.header = list(columns) if columns else split(line, self.delimiter)
         self.columns = tuple(map(column_name, self.header))
+        self.drops_extra_cells = False
         self._lines = chain(head[first - bool(columns) :], numbered)
         cells = [cell for _, line in sample[index:] for cell in split(line, self.delimiter)]
         commas = self.delimiter == ";" or any(map(shows_decimal_comma, cells))
@@ -130,7 +132,7 @@ class Table:
     def _fitted(self, number: int, line: str, cells: list[str]) -> list[str]:
         """Spreadsheets add and drop empty cells at the end of a row."""
         width = len(self.header)
-        if "".join(cells[width:]).strip():
+        if "".join(cells[width:]).strip() and not self.drops_extra_cells:
             remedy = f"quote cells that hold {self.delimiter!r}, and name every column"
         elif len(cells) < width and line[-1] not in "\r\n":
             remedy = "the file seems to be cut short"
@@ -171,11 +173,23 @@ def open_table(
     name = "standard input" if piped else str(path)
     with ExitStack() as stack:
         raw = sys.stdin.buffer if piped else stack.enter_context(Path(path).open("rb"))
+        if not piped:
+            refuse_cut_bgzf(Path(path))
         gzipped = cast(io.BufferedReader, raw).peek(1)[:1] == b"\x1f"
         stream = gzip.GzipFile(fileobj=raw) if gzipped else raw
         text = io.TextIOWrapper(stream, ENCODING, ENCODING_ERRORS, newline="")
         stack.callback(text.detach)
         yield Table(name, _checked(name, text), expect, columns)
+
+
+def refuse_cut_bgzf(path: Path) -> None:
+    """BGZF that is cut between two blocks is valid gzip: only its missing last block tells."""
+    if path.is_file():
+        with path.open("rb") as file:
+            if is_bgzf(file.read(len(EOF_BLOCK))):
+                file.seek(max(0, path.stat().st_size - len(EOF_BLOCK)))
+                if file.read() != EOF_BLOCK:
+                    raise truncated(str(path), file.tell())
 
 
 def _checked(name: str, lines: Iterable[str]) -> Iterator[str]:
