@@ -18,6 +18,7 @@ _ASSEMBLIES = {
     "hg19": "GRCh37",
     "b37": "GRCh37",
 }
+_FIELD_TYPES = ("Integer", "Float", "String")
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _SETTING_TYPES = {"assembly": str, "pack": str, "model": str, "fasta": str, "sources": dict}
 _SOURCE_TYPES = {
@@ -26,6 +27,7 @@ _SOURCE_TYPES = {
     "assembly": str,
     "copy": list,
     "columns": dict,
+    "types": dict,
     "features": dict,
 }
 
@@ -35,6 +37,7 @@ class DeclaredFeature:
     name: str
     field: str
     family: str = "custom"
+    frequency: bool = False  # an allele that the source lacks has the value 0
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,7 @@ class SourceSpec:
     preset: str | None = None
     assembly: str | None = None
     columns: Mapping[str, str] = field(default_factory=dict)  # by role, where a header cannot tell
+    types: Mapping[str, str] = field(default_factory=dict)  # by field, over what its values show
     features: tuple[DeclaredFeature, ...] = ()
 
 
@@ -180,12 +184,16 @@ def _source(name: str, entry: Any, config: Path) -> SourceSpec:
         raise UsageError(f'{place}: needs path = "FILE", or a list of files')
     columns = entry.get("columns", {})
     _check_types(columns, dict.fromkeys(COLUMN_ROLES, str), f"{place}.columns")
+    types = entry.get("types", {})
+    if any(kind not in _FIELD_TYPES for kind in types.values()):
+        raise UsageError(f"{place}.types: each must be one of {', '.join(_FIELD_TYPES)}")
     return SourceSpec(
         checked_name(name, place),
         tuple(_located(path, config.parent) for path in paths),
         entry.get("preset"),
         assembly_named(entry["assembly"]) if "assembly" in entry else None,
         columns,
+        types,
         tuple(_feature(*item, f"{place}.features") for item in entry.get("features", {}).items()),
     )
 
@@ -193,7 +201,7 @@ def _source(name: str, entry: Any, config: Path) -> SourceSpec:
 def _feature(name: str, entry: Any, place: str) -> DeclaredFeature:
     if not isinstance(entry, dict):
         entry = {"field": entry}
-    _check_types(entry, {"field": str, "family": str}, f"{place}.{name}")
+    _check_types(entry, {"field": str, "family": str, "frequency": bool}, f"{place}.{name}")
     feature = DeclaredFeature(checked_name(name, place), **{"field": name, **entry})
     if feature.family not in FAMILIES:
         raise UsageError(f"{place}.{name}: family must be one of {', '.join(FAMILIES)}")
@@ -205,7 +213,9 @@ def _check_types(table: Mapping[str, Any], types: Mapping[str, Any], place: str)
         if key not in types:
             raise UsageError(f"{place}: unknown key {key!r}; the keys are {', '.join(types)}")
         if not isinstance(value, types[key]):
-            wanted = {dict: "a table", list: "a list"}.get(types[key], "text in quotes")
+            wanted = {dict: "a table", list: "a list", bool: "true or false"}.get(
+                types[key], "text in quotes"
+            )
             raise UsageError(f"{place}: {key} must be {wanted}")
 
 

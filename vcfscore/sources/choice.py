@@ -1,0 +1,143 @@
+"""One value for each query out of the rows that match it, whatever their order.
+
+In turn: other genes' values are dropped; the preset's best row is taken; the scored transcript's
+value is preferred; of numbers the largest is taken, and different texts are joined by "&".
+"""
+
+import re
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+
+from vcfscore.alleles.normalise import UPPER
+from vcfscore.arrays import Bools, Floats, Ints, offsets, owners, run_starts
+from vcfscore.ragged import Ragged, byte_set
+from vcfscore.sources.join import Matches
+from vcfscore.sources.part import stacked
+from vcfscore.sources.presets import Preset
+from vcfscore.sources.text import blanked, numbers
+from vcfscore.vcf.scan import numbered, split
+
+_LIST_MARK, _VERSION_MARK = ord(";"), byte_set(b".")
+
+Values = tuple[Ints, Ragged]  # the queries that have a value, each once, and those values
+
+
+@dataclass(frozen=True)
+class Keys:
+    """The fields of a file that decide between rows."""
+
+    gene: str | None = None
+    transcript: str | None = None
+    rank: tuple[str, ...] = ()
+
+    @property
+    def fields(self) -> set[str]:
+        return set(filter(None, (self.gene, self.transcript, *self.rank)))
+
+
+class _Naming:
+    """Where a row's list of genes or transcripts names the wanted one."""
+
+    def __init__(self, listed: Ragged, wanted: Ragged, versioned: bool = False) -> None:
+        names, self._counts = split(listed, _LIST_MARK)
+        if versioned:
+            names, wanted = unversioned(names), unversioned(wanted)
+        row = owners(self._counts)
+        self._item = names.mapped(UPPER).equals(wanted.mapped(UPPER)[row]) & (names.length > 0)
+        self.row: Bools = np.bincount(row[self._item], minlength=len(listed)) > 0
+
+    def items(self, counts: Ints, aligned: bool) -> Bools:
+        """For each item of another field's lists."""
+        row, number = numbered(counts)
+        own = (self._counts == counts)[row] & aligned
+        return np.where(own, self._item[offsets(self._counts)[row] + number * own], self.row[row])
+
+
+class Choice:
+    def __init__(
+        self,
+        name: str,
+        matches: Matches,
+        preset: Preset,
+        keys: Keys,
+        scored: tuple[Ragged, Ragged] | None = None,
+    ) -> None:
+        """`scored` holds each query's gene and transcript."""
+        self._name, self._matches, self._preset = name, matches, preset
+        query, text = matches.query, matches.text
+        self._gene = self._transcript = None
+        self._exclusive = self._foreign = np.zeros(len(query), bool)
+        if scored and keys.transcript:
+            self._transcript = _Naming(text[keys.transcript], scored[1][query], versioned=True)
+        if scored and keys.gene:
+            self._gene = _Naming(text[keys.gene], scored[0][query])
+            self._exclusive = (scored[0].length[query] > 0) & (text[keys.gene].length > 0)
+            self._foreign = self._exclusive & ~self._gene.row
+        self._repeats = _repeats(query)
+        self._best = np.ones(len(query), bool)
+        if keys.rank and self._repeats:
+            rank = np.fmax.reduce([numbers(name, text[field]) for field in keys.rank])
+            self._best = _at_top(query, np.where(self._foreign | np.isnan(rank), -np.inf, rank))
+
+    def values(self, field: str, numeric: bool) -> Values:
+        preset, query, values = self._preset, self._matches.query, self._matches.text[field]
+        if not (self._repeats or self._gene or preset.listed):
+            return (
+                (query, values) if values.length.all() else _only(values.length > 0, query, values)
+            )
+        aligned = not (preset.unaligned and re.search(preset.unaligned, field))
+        counts = np.ones(len(query), np.int64)
+        if preset.listed and (aligned or numeric):
+            values, counts = split(values, _LIST_MARK)
+            values = blanked(values, values.equals(b"."))
+        row = owners(counts)
+        query, kept = query[row], self._best[row] & (values.length > 0)
+        closeness = np.zeros(len(row))
+        for naming, worth in ((self._gene, 1), (self._transcript, 2)):
+            if naming:
+                closeness += naming.items(counts, aligned) * worth
+        if not (preset.site_wide and re.search(preset.site_wide, field)):
+            kept &= ~self._exclusive[row] | (closeness > 0)
+        kept &= _at_top(query, np.where(kept, closeness, -1))
+        return merged(self._name, *_only(kept, query, values), numeric)
+
+
+def merged(name: str, query: Ints, values: Ragged, numeric: bool) -> Values:
+    """The largest number, or all the different texts, of each query."""
+    if not _repeats(query):
+        return query, values
+    hashes = values.hashes()
+    order = np.lexsort((hashes, -numbers(name, values), query) if numeric else (hashes, query))
+    query, values, hashes = query[order], values[order], hashes[order]
+    first = run_starts(query)
+    if numeric:
+        return query[first], values[first]
+    differs = hashes != np.repeat(hashes[first], np.diff(first, append=len(query)))
+    several = np.isin(query, query[differs])
+    groups = groupby(
+        zip(query[several].tolist(), values[several].tolist(), strict=True), lambda x: x[0]
+    )
+    texts = Ragged.of(b"&".join(sorted({text for _, text in group})) for _, group in groups)
+    single, joined = first[~several[first]], first[several[first]]
+    return np.append(query[single], query[joined]), stacked([values[single], texts])
+
+
+def unversioned(identifiers: Ragged) -> Ragged:
+    return identifiers.head(identifiers.find(_VERSION_MARK))
+
+
+def _only(kept: Bools, query: Ints, values: Ragged) -> Values:
+    return query[kept], values[kept]
+
+
+def _repeats(query: Ints) -> bool:
+    return bool(np.bincount(query).max(initial=0) > 1)
+
+
+def _at_top(query: Ints, score: Floats) -> Bools:
+    top = np.full(query.max(initial=0) + 1, -np.inf)
+    np.maximum.at(top, query, score)
+    at_top: Bools = score == top[query]
+    return at_top

@@ -1,0 +1,160 @@
+"""Making a store: a contig of a file at a time, each kept once it is done."""
+
+import hashlib
+import shutil
+from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from pathlib import Path
+from threading import Event
+
+import numpy as np
+
+from vcfscore.container import Format, read_container, write_container
+from vcfscore.errors import UsageError
+from vcfscore.files import whole_file
+from vcfscore.sources import store
+from vcfscore.sources.gene_table import GeneTable
+from vcfscore.sources.member import Member
+from vcfscore.sources.part import Description, Part, Rows, Windows
+from vcfscore.sources.presets import find_field
+from vcfscore.sources.source import Source
+
+Regions = Callable[[str], Windows]
+_SECTION = Format("store section", store.FORMAT.version, "delete its folder and compile again")
+
+
+@dataclass(frozen=True)
+class _Task:
+    part: Part
+    contig: str
+    windows: Windows
+    columns: list[str]
+
+    @property
+    def fingerprint(self) -> str:
+        """A section from an earlier run is used only if everything that shaped it is the same."""
+        shape = (self.part.description, self.part.stamp, self.contig, self.columns, _SECTION)
+        bounds = self.windows.start.tobytes() + self.windows.end.tobytes()
+        return hashlib.sha256(repr(shape).encode() + bounds).hexdigest()[:24]
+
+
+def compile_store(
+    source: Source,
+    output: Path,
+    fields: Collection[str] = (),
+    *,
+    features: bool = True,
+    regions: Regions | None = None,
+    assembly: str | None = None,
+    threads: int = 1,
+    report: Callable[[str], None] = lambda line: None,
+) -> None:
+    """Keep `fields`, and with `features` those that the source's features are read from."""
+    plan = []
+    for member in source.members:
+        part = _compilable(member, output, regions)
+        description = _narrowed(member, fields, features, assembly or source.spec.assembly)
+        columns = store.columns_of(description)
+        tasks = [_Task(part, x, _windows(part, x, regions), columns) for x in description.contigs]
+        plan.append((description, tasks))
+    if not any(description.fields for description, _ in plan):
+        raise UsageError(f"{source.name} feeds no feature: name the fields to keep with --fields")
+
+    folder = output.with_name(f"{output.name}.sections")
+    folder.mkdir(exist_ok=True)
+    stop = Event()
+
+    def section(task: _Task) -> tuple[store.Section, Path]:
+        table, blocks = (folder / f"{task.fingerprint}.{end}" for end in ("table", "blocks"))
+        if not (resumed := table.exists() and blocks.exists()):
+            write_container(table, _SECTION, {}, vars(_write_blocks(task, blocks, stop)))
+        done = store.Section(**read_container(table, _SECTION).arrays)
+        if blocks.stat().st_size != done.sizes.sum():
+            raise _SECTION.damaged(blocks)
+        state = "kept from an earlier run" if resumed else "done"
+        report(f"{task.part.description.original_name}: contig {task.contig} {state}")
+        return done, blocks
+
+    pool = ThreadPoolExecutor(threads)
+    try:
+        running = [{task.contig: pool.submit(section, task) for task in tasks} for _, tasks in plan]
+        sections = [{contig: job.result() for contig, job in jobs.items()} for jobs in running]
+    finally:
+        stop.set()
+        pool.shutdown(cancel_futures=True)
+    store.write_store(
+        output, [(each, done) for (each, _), done in zip(plan, sections, strict=True)]
+    )
+    shutil.rmtree(folder)
+
+
+def _compilable(member: Member, output: Path, regions: Regions | None) -> Part:
+    place = member.description.location
+    if isinstance(member.part, GeneTable):
+        raise UsageError(f"{place}: a gene table is small, and is used as it is")
+    if member.description.kind == "bigWig" and not regions:
+        raise UsageError(f"{place}: a store of a whole bigWig is no smaller; add --around-genes")
+    own = [Path(name).resolve() for name in (place, member.description.index) if name]
+    if output.resolve() in own:
+        raise UsageError(f"{output}: the store would replace its own source; choose another name")
+    return member.part
+
+
+def _narrowed(
+    member: Member, fields: Collection[str], features: bool, assembly: str | None
+) -> Description:
+    description = member.description
+    kept = set(filter(None, (find_field(description.fields, [name]) for name in fields)))
+    for feature in member.features.values():
+        if features or feature.field in kept:
+            kept |= member.fields_for(feature)
+    kept |= member.keys.fields if kept else set()
+    return replace(
+        description,
+        fields={name: field for name, field in description.fields.items() if name in kept},
+        assembly=description.assembly or (assembly if description.contigs != ("MT",) else None),
+    )
+
+
+def _windows(part: Part, contig: str, regions: Regions | None) -> Windows:
+    extent = part.extent(contig)
+    if not regions:
+        return extent
+    wanted = regions(contig)
+    held = extent.hold(wanted.start, wanted.end)  # not all, if the source is itself a store
+    return Windows(wanted.start[held], wanted.end[held])
+
+
+def _write_blocks(task: _Task, path: Path, stop: Event) -> store.Section:
+    start, end, sizes = [], [], []
+    with whole_file(path) as partial, partial.open("wb") as file:
+        for block in _blocks(task, stop):
+            members = store.pack_block(block, task.columns)
+            file.writelines(members)
+            start.append(block.start.min())
+            end.append(block.end.max())
+            sizes.append([len(member) for member in members])
+    return store.Section(
+        np.array(start, np.int64),
+        np.array(end, np.int64),
+        np.array(sizes, np.int64).reshape(len(sizes), len(task.columns) + 1),
+        task.windows.start,
+        task.windows.end,
+    )
+
+
+def _blocks(task: _Task, stop: Event) -> Iterator[Rows]:
+    """Full blocks, however the rows arrive."""
+    held: list[Rows] = []
+    for batch in task.part.read(task.contig, task.windows, task.columns):
+        if stop.is_set():
+            raise InterruptedError
+        held.append(Rows.stacked([batch], task.columns))
+        if sum(map(len, held)) >= store.BLOCK_ROWS:
+            rows = Rows.stacked(held, task.columns)
+            *full, rest = range(0, len(rows) + 1, store.BLOCK_ROWS)
+            yield from (rows[first : first + store.BLOCK_ROWS] for first in full)
+            held = [rows[rest:]]
+    if len(rows := Rows.stacked(held, task.columns)):
+        yield rows

@@ -1,0 +1,69 @@
+"""A feature's value out of the answers of all the files that feed it."""
+
+import re
+
+import numpy as np
+
+from vcfscore.arrays import Bools, Floats, Ints, run_starts
+from vcfscore.ragged import Ragged
+from vcfscore.sources.member import Answer, Member
+from vcfscore.sources.presets import Feature
+from vcfscore.sources.text import numbers
+from vcfscore.vcf.scan import distinct
+
+
+class Pool:
+    """Frequencies are pooled by their allele numbers; otherwise the first file's value holds."""
+
+    def __init__(self, count: int) -> None:
+        self._value = np.full(count, np.nan)
+        self._weight = np.zeros(count)
+        self._absent = np.zeros(count, bool)
+
+    def add(
+        self, rows: Ints, member: Member, feature: Feature, answer: Answer, provable: Bools
+    ) -> None:
+        held = self._value[rows]
+        if not feature.frequency:
+            value = _value_of(member, feature, feature.field, answer)
+        else:
+            value, weight = _weighted(member, feature, answer)
+            self._weight[rows] += weight
+            both = (weight > 0) & ~np.isnan(held)
+            held[both] += (value - held)[both] * weight[both] / self._weight[rows[both]]
+            self._absent[rows] |= answer.asked & provable & ~answer.found
+        self._value[rows] = np.where(np.isnan(held), value, held)
+
+    def values(self) -> Floats:
+        return np.where(self._absent & np.isnan(self._value), 0, self._value)
+
+
+def _weighted(member: Member, feature: Feature, answer: Answer) -> tuple[Floats, Floats]:
+    """Each allele's frequency, and its allele number; that is 0 where the frequency is unknown."""
+    value, weight = _value_of(member, feature, feature.field, answer), np.ones(len(answer.asked))
+    if beside := member.features.get(feature.zero_beside or ""):
+        value[np.isnan(value) & (_weighted(member, beside, answer)[1] > 0)] = 0
+    if feature.weight:
+        weight = np.nan_to_num(_value_of(member, feature, feature.weight, answer), nan=1)
+    value[weight <= 0] = np.nan  # nobody was genotyped there
+    return value, weight * ~np.isnan(value)
+
+
+def _value_of(member: Member, feature: Feature, field: str, answer: Answer) -> Floats:
+    """For each allele: its value, or the mean over its bases; of a code, that at its first base."""
+    allele, text = answer.values[field]
+    count = len(answer.asked)
+    found = _coded(text, feature) if feature.pattern else numbers(member.description.location, text)
+    if feature.categorical:
+        first = run_starts(allele)
+        allele, found = allele[first], found[first]
+    with np.errstate(invalid="ignore"):
+        mean: Floats = np.bincount(allele, found, count) / np.bincount(allele, minlength=count)
+    return mean
+
+
+def _coded(text: Ragged, feature: Feature) -> Floats:
+    labels, number = distinct(text)
+    matches = [re.search(feature.pattern or "", label) for label in labels]
+    codes = [bool(m) if feature.presence else float(m[1]) if m else np.nan for m in matches]
+    return np.array(codes, float)[number]

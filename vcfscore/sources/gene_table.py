@@ -1,0 +1,124 @@
+"""A table with a row for each gene or transcript, held in memory."""
+
+import io
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+
+import numpy as np
+
+from vcfscore.arrays import Bools, Ints, offsets, owners, ranges
+from vcfscore.config import SourceSpec
+from vcfscore.errors import VcfscoreError
+from vcfscore.ragged import Ragged
+from vcfscore.sources.access import File
+from vcfscore.sources.head import inflated
+from vcfscore.sources.part import Description, Field
+from vcfscore.sources.presets import Preset, find_field, presets, recognise
+from vcfscore.sources.text import is_number
+from vcfscore.tables import ENCODING, ENCODING_ERRORS, Batch, Table
+from vcfscore.vcf.scan import distinct
+
+MAX_ROWS = 2_000_000
+GENE_COLUMNS = ("gene", "symbol", "gene symbol", "gene name", "genename", "hgnc symbol")
+
+
+class GeneTable:
+    def __init__(self, file: File, head: str, spec: SourceSpec, wanted: Collection[str]) -> None:
+        """Only the wanted fields and those of the preset are held."""
+        with inflated(file) as stream:
+            lines = io.TextIOWrapper(stream, ENCODING, ENCODING_ERRORS, newline="")
+            table, preset = _opened(file.name, lines, head, spec)
+            names = [name for name in table.columns if name]
+            genes, transcript = _key_columns(table, spec, preset)
+            held = [feature.field for feature in preset.features_of(names, ())]
+            held += filter(None, (find_field(names, [name]) for name in wanted))
+            cells = _cells(table, preset, filter(None, (*held, *genes, transcript)))
+
+        fields = dict.fromkeys(names, Field("String"))
+        self.text = {}
+        for name in held:
+            # Spreadsheets in many countries write a decimal comma.
+            pointed = [cell.replace(table.decimal, ".") for cell in cells[name]]
+            numeric = all(is_number(cell) for cell in set(pointed) if cell)
+            kind = "Float" if numeric and spec.types.get(name) != "String" else "String"
+            column = pointed if kind == "Float" else cells[name]
+            fields[name] = Field(kind, name)
+            self.text[name] = Ragged.of(cell.encode(ENCODING, ENCODING_ERRORS) for cell in column)
+        # Later columns hold older symbols, which count only where no row has the symbol now.
+        self._by_gene: dict[str, list[int]] = {}
+        for name in reversed(genes):
+            self._by_gene |= _rows_by_key(cells[name])
+        self._by_transcript = _rows_by_key([x.partition(".")[0] for x in cells.get(transcript, [])])
+        self.description = Description(file.name, "gene table", "gene", fields, preset.name)
+
+    def match(self, genes: Ragged, transcripts: Ragged) -> tuple[Ints, Ints]:
+        """Pairs of a query and a row: its transcript's rows if there are any, else its gene's."""
+        query, row = _pairs(transcripts, self._by_transcript)
+        rest = np.flatnonzero(np.bincount(query, minlength=len(genes)) == 0)
+        more, rows = _pairs(genes[rest], self._by_gene)
+        return np.append(query, rest[more]), np.append(row, rows)
+
+
+def is_gene_table(name: str, head: str, spec: SourceSpec) -> bool:
+    """Whether the config or a preset says so; such a table may have positions too."""
+    if "gene" in spec.columns and not spec.columns.keys() & {"pos", "start"}:
+        return True
+    return _opened(name, head.splitlines(True), head, spec)[1].keyed_by == "gene"
+
+
+def _opened(name: str, lines: Iterable[str], head: str, spec: SourceSpec) -> tuple[Table, Preset]:
+    known = [preset for preset in presets().values() if preset.keyed_by == "gene"]
+    expect = {*GENE_COLUMNS, *spec.columns.values(), *(x for each in known for x in each.needs)}
+    table = Table(name, lines, expect, recognise(spec, "gene", (), head).header or None)
+    return table, recognise(spec, "gene", table.columns, head)
+
+
+def _cells(table: Table, preset: Preset, names: Iterable[str]) -> dict[str, list[str]]:
+    cells: dict[str, list[str]] = {name: [] for name in names}
+    for batch in table.batches():
+        if batch.lines[-1] > MAX_ROWS:
+            raise VcfscoreError(f"{table.name}: a gene table may have at most {MAX_ROWS:,} rows")
+        batch = batch.where(_kept(batch, table, preset))
+        for name, column in cells.items():
+            column += batch.text(table.columns.index(name))
+    return cells
+
+
+def _key_columns(table: Table, spec: SourceSpec, preset: Preset) -> tuple[list[str], str]:
+    declared = [table.columns[table.require(name)] for name in [spec.columns.get("gene")] if name]
+    listed = list(filter(None, (find_field(table.columns, [name]) for name in preset.gene)))
+    genes = declared or listed or list(filter(None, [find_field(table.columns, GENE_COLUMNS)]))
+    transcript = find_field(table.columns, preset.transcript) or ""
+    if not genes and not transcript:
+        raise VcfscoreError(
+            f"{table.name}: has neither positions nor a gene column that is known by name; in the "
+            'config, give the source columns = { gene = "..." } or { chrom = "...", pos = "..." }'
+        )
+    return genes, transcript
+
+
+def _kept(batch: Batch, table: Table, preset: Preset) -> Bools:
+    tests = [
+        [bool(re.search(pattern, cell)) for cell in batch.cells(column)]
+        for name, pattern in preset.keep.items()
+        if (column := table.find(name)) is not None
+    ]
+    kept: Bools = np.any(tests, axis=0) if tests else np.ones(len(batch), bool)
+    return kept
+
+
+def _rows_by_key(keys: list[str]) -> dict[str, list[int]]:
+    rows = defaultdict(list)
+    for number, key in enumerate(keys):
+        if key:
+            rows[key.upper()].append(number)
+    return dict(rows)
+
+
+def _pairs(keys: Ragged, rows: dict[str, list[int]]) -> tuple[Ints, Ints]:
+    names, number = distinct(keys)
+    found = [rows.get(name.upper(), []) for name in names]
+    counts = np.array([len(each) for each in found], np.int64)
+    listed = np.array([row for each in found for row in each], np.int64)
+    return owners(counts[number]), listed[ranges(offsets(counts)[number], counts[number])]

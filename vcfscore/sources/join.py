@@ -1,0 +1,126 @@
+"""Pairing alleles with a source's rows: by the edit that they make, or by the bases they touch."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from vcfscore.alleles.normalise import Reference, normalise
+from vcfscore.alleles.table import Alleles, Edits, Kind
+from vcfscore.arrays import Bools, Bytes, Hashes, Ints, owners, ranges
+from vcfscore.ragged import Ragged
+from vcfscore.sources.assemblies import Agreement
+from vcfscore.sources.part import ALT, REF, Part, Rows, Windows
+
+MAX_BASES = 1000  # a longer change has no per-base values
+_MIRROR = 1 << 40
+
+
+@dataclass(frozen=True)
+class Matches:
+    """Pairs of a query and a row. A query may have any number."""
+
+    query: Ints
+    text: Mapping[str, Ragged]
+
+
+@dataclass(frozen=True)
+class Query:
+    """Alleles of one contig, with the symbol and transcript that each was scored on."""
+
+    contig: str
+    edits: Edits
+    genes: Ragged
+    transcripts: Ragged
+    reference: Reference | None
+
+    def __len__(self) -> int:
+        return len(self.edits)
+
+    @cached_property
+    def spelled(self) -> Bools:
+        """Symbolic alleles and placeholders match nothing."""
+        return self.edits.kind <= Kind.AMBIGUOUS
+
+    @cached_property
+    def provable(self) -> Bools:
+        """Where a source would have to write the allele as we do, so that no row means absent."""
+        edits = self.edits
+        snv = (edits.ref.length == 1) & (edits.alt.length == 1)
+        provable: Bools = (edits.kind == Kind.SEQUENCE) & (snv | (self._indel & edits.leftmost))
+        return provable
+
+    @cached_property
+    def keys(self) -> Hashes:
+        return self.edits.keys()
+
+    @cached_property
+    def bases(self) -> tuple[Ints, Ints]:
+        """The span that each allele touches; for an insertion, the bases on either side."""
+        edits = self.edits
+        insertion = edits.start == edits.end
+        return np.maximum(edits.start - insertion, 0), edits.end + insertion
+
+    @cached_property
+    def spellings(self) -> tuple[Ints, Ints]:
+        """A span that REF overlaps however the allele is written."""
+        start, end = self.bases
+        end = np.minimum(end, start + MAX_BASES)
+        if self.reference and len(rows := np.flatnonzero(self._indel & self.spelled)):
+            end[rows] += _room_to_the_right(self.edits[rows], self.reference)
+        return start, end
+
+    @cached_property
+    def _indel(self) -> Bools:
+        indel: Bools = (self.edits.ref.length == 0) | (self.edits.alt.length == 0)
+        return indel
+
+
+def match_alleles(
+    part: Part, query: Query, asked: Ints, fields: Collection[str], agreement: Agreement
+) -> Matches:
+    start, end = query.spellings
+    fields = {*fields, REF, ALT}
+    windows = Windows.over(start[asked], end[asked])
+    rows = Rows.stacked(part.read(query.contig, windows, fields), fields)
+    ref, alt = rows.text[REF], rows.text[ALT]
+    contig = np.zeros(len(rows), np.int64)
+    written = Alleles((query.contig,), contig, rows.start + 1, ref, alt, rows.end)
+    edits = normalise(written, query.reference)
+
+    order = np.argsort(edits.start, kind="stable")
+    ordered, wanted = edits.start[order], query.edits.start[asked]
+    first = np.searchsorted(ordered, wanted)
+    count = np.searchsorted(ordered, wanted, "right") - first
+    near = asked[count > 0]
+    agreement.add(query.edits.ref[near].at(0), edits.ref[order[first[count > 0]]].at(0))
+    asking, row = asked[owners(count)], order[ranges(first, count)]
+    same = query.keys[asking] == edits.keys()[row]
+    return Matches(asking[same], {name: rows.text[name][row[same]] for name in fields})
+
+
+def match_bases(part: Part, contig: str, positions: Ints, fields: Collection[str]) -> Matches:
+    """The rows that cover each of some sorted, distinct positions."""
+    windows = Windows.over(positions, positions + 1)
+    rows = Rows.stacked(part.read(contig, windows, fields), fields)
+    first = np.searchsorted(positions, rows.start)
+    count = np.maximum(np.searchsorted(positions, rows.end) - first, 0)
+    row = owners(count)
+    return Matches(ranges(first, count), {name: rows.text[name][row] for name in fields})
+
+
+@dataclass(frozen=True)
+class _Mirrored:
+    reference: Reference
+
+    def bases(self, contig: str, positions: Ints) -> Bytes:
+        return self.reference.bases(contig, _MIRROR - 1 - positions)
+
+
+def _room_to_the_right(indels: Edits, reference: Reference) -> Ints:
+    """Left-alignment, in a mirror."""
+    start = _MIRROR - indels.end
+    ref, alt = indels.ref.reversed(), indels.alt.reversed()
+    mirrored = Alleles(indels.contigs, indels.contig, start + 1, ref, alt, start + ref.length)
+    return start - normalise(mirrored, _Mirrored(reference)).start

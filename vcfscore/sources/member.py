@@ -1,0 +1,110 @@
+"""One file of a source, with the features that it feeds, answering queries."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from vcfscore.arrays import Bools, Ints, owners, ranges
+from vcfscore.config import SourceSpec
+from vcfscore.errors import VcfscoreError
+from vcfscore.ragged import Ragged
+from vcfscore.sources.assemblies import Agreement
+from vcfscore.sources.choice import Choice, Keys, Values, unversioned
+from vcfscore.sources.gene_table import GeneTable
+from vcfscore.sources.join import MAX_BASES, Matches, Query, match_alleles, match_bases
+from vcfscore.sources.part import Part
+from vcfscore.sources.presets import Feature, find_field, preset_named
+
+
+@dataclass(frozen=True)
+class Answer:
+    asked: Bools  # the file could have had a row for the allele
+    found: Bools
+    values: Mapping[str, Values]  # by field; by base, an allele comes once for each, in order
+
+
+class Member:
+    def __init__(self, part: Part | GeneTable, spec: SourceSpec, assembly: str | None) -> None:
+        self.part, self.description, self._assembly = part, part.description, assembly
+        self.preset = preset = preset_named(self.description.preset)
+        self._contigs = frozenset(self.description.contigs)
+        self._agreement = Agreement()
+        fields = self.description.fields
+        declared_gene = [spec.columns["gene"]] if "gene" in spec.columns else []
+        self.keys = Keys(
+            find_field(fields, declared_gene or preset.gene),
+            find_field(fields, preset.transcript),
+            tuple(filter(None, (find_field(fields, [name]) for name in preset.rank))),
+        )
+        labels = (spec.name, self.description.original_name)
+        self.features = {feature.name: feature for feature in preset.features_of(fields, labels)}
+        for each in spec.features:
+            if field := find_field(fields, [each.field]):
+                self.features[each.name] = Feature(each.name, field, each.family, each.frequency)
+        for feature in self.features.values():
+            if fields[feature.field].type == "String" and not feature.pattern:
+                raise VcfscoreError(
+                    f"{self.description.location}: the feature {feature.name} needs numbers, but "
+                    f"{feature.field} holds text or lists; if it does hold one number a row, "
+                    f'give the source types = {{ "{feature.field}" = "Float" }} in the config'
+                )
+
+    def has(self, contig: str) -> bool:
+        return contig in self._contigs or self.description.keyed_by == "gene"
+
+    def fields_for(self, feature: Feature) -> set[str]:
+        beside = self.features.get(feature.zero_beside or "")
+        own = set(filter(None, (feature.field, feature.weight)))
+        return own | self.fields_for(beside) if beside else own
+
+    def answer(self, query: Query, fields: Collection[str], by_base: bool = False) -> Answer:
+        part, name = self.part, self.description.location
+        if isinstance(part, GeneTable):
+            asked = query.genes.length > 0
+            asking, row = part.match(query.genes, unversioned(query.transcripts))
+            matches = Matches(asking, {field: part.text[field][row] for field in fields})
+            choice = Choice(name, matches, self.preset, Keys())
+        elif by_base or self.description.keyed_by == "base":
+            return self._answer_by_base(part, query, fields)
+        else:
+            asked = query.spelled & part.extent(query.contig).hold(*query.spellings)
+            needed = {*fields, *self.keys.fields}
+            matches = match_alleles(part, query, np.flatnonzero(asked), needed, self._agreement)
+            self._agreement.check(name, "the input's", self._assembly)
+            scored = (query.genes, query.transcripts)
+            choice = Choice(name, matches, self.preset, self.keys, scored)
+        values = {field: choice.values(field, self.is_numeric(field)) for field in fields}
+        return Answer(asked, _flags(len(query), matches.query), values)
+
+    def is_numeric(self, field: str) -> bool:
+        return self.description.fields[field].type != "String"
+
+    def _answer_by_base(self, part: Part, query: Query, fields: Collection[str]) -> Answer:
+        start, end = query.bases
+        asked = query.spelled & (end - start <= MAX_BASES)
+        asked &= part.extent(query.contig).hold(start, end)
+        length = (end - start) * asked
+        positions, place = np.unique(ranges(start, length), return_inverse=True)
+        matches = match_bases(part, query.contig, positions, fields)
+        choice = Choice(self.description.location, matches, self.preset, Keys())
+        allele, values = owners(length), {}
+        for field in fields:
+            held, text = choice.values(field, self.is_numeric(field))
+            values[field] = _spread(allele, place, len(positions), held, text)
+        found = allele[_flags(len(positions), matches.query)[place]]
+        return Answer(asked, _flags(len(query), found), values)
+
+
+def _flags(count: int, rows: Ints) -> Bools:
+    flags = np.zeros(count, bool)
+    flags[rows] = True
+    return flags
+
+
+def _spread(allele: Ints, place: Ints, count: int, held: Ints, text: Ragged) -> Values:
+    """The values of distinct positions, for each base of each allele."""
+    number = np.full(count, -1)
+    number[held] = np.arange(len(held))
+    number = number[place]
+    return allele[number >= 0], text[number[number >= 0]]

@@ -1,0 +1,76 @@
+"""The shell command that turns a source as published into an indexed one."""
+
+import re
+from pathlib import PurePath
+from shlex import quote
+
+from vcfscore.config import SourceSpec
+from vcfscore.sources.head import Head
+from vcfscore.sources.table_rows import Columns
+
+_TO_TABS = (
+    'import csv, sys; sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace"); '
+    'sys.stdout.writelines("\\t".join(row) + "\\n" '
+    "for row in csv.reader(sys.stdin, delimiter=sys.argv[1]))"
+)
+_TAB = "\"$(printf '\\t')\""
+
+
+def indexing_command(path: str, head: Head, spec: SourceSpec, assembly: str) -> str | None:
+    """None if the file has no positions to index. Files that may be unsorted are sorted."""
+    stem = re.sub(r"(\.(vcf|tsv|csv|txt|bed|bedgraph))?(\.b?gz)?$", "", path, flags=re.IGNORECASE)
+    reading = f"{'cat' if head.packing == 'none' else 'gzip -dc'} {quote(path)}"
+    if head.is_vcf:
+        if head.packing == "bgzf":
+            return f"tabix -f -p vcf {quote(path)}"
+        return _rewriting(reading, head, [], 1, 2, f"{stem}.sorted.vcf.gz", "-p vcf")
+
+    columns = Columns(path, head, spec)
+    preset, conditions = columns.preset, []
+    chrom, start, end = (columns.find(role) for role in ("chrom", "start", "end"))
+    position = columns.find("pos")
+    if found := columns.numbered(preset.positions.get(assembly, ())):
+        chrom, position = found
+    # A start beside an end is BED's, from zero, unless the table is one of alleles.
+    named_bed = re.search(r"\.bed(graph)?\b", PurePath(path).name, re.IGNORECASE)
+    bed = position is None and end is not None and (named_bed or not columns.has_alleles)
+    position = start if position is None else position
+    if chrom is None or position is None:
+        return None
+    if preset.positions or preset.mixed:
+        conditions.append(f"${position + 1} ~ /^[0-9]+$/")
+    if preset.mixed and (found := columns.numbered([preset.assembly_column])):
+        conditions.append(f"${found[0] + 1} ~ /{assembly}/")
+    last = end if bed and end is not None else position
+    options = f"-s {chrom + 1} -b {position + 1} -e {last + 1}" + " -0" * bool(bed)
+
+    plain = head.separator == "\t" and not head.quoted
+    if head.packing == "bgzf" and plain and position == 1:  # publishers sort on the second column
+        titled = any(not line.startswith(b"#") for line in head.above)
+        return f"tabix -f {options}{f' -S {len(head.above)}' * titled} {quote(path)}"
+    if not plain:
+        reading += f" | python3 -c {quote(_TO_TABS)} {quote(head.separator)}"
+    tag = assembly if preset.positions or preset.mixed else "sorted"
+    output = f"{stem}.{tag}.{'bed' if bed else 'tsv'}.gz"
+    return _rewriting(reading, head, conditions, chrom + 1, position + 1, output, options)
+
+
+def _rewriting(
+    reading: str,
+    head: Head,
+    conditions: list[str],
+    chrom: int,
+    position: int,
+    output: str,
+    options: str,
+) -> str:
+    above = len(head.above)
+    as_comments = f'NR > {above} {{exit}} NF {{print (/^#/ ? "" : "#") $0}}'
+    rows = " && ".join([f"NR > {above}", "!/^#/", f"${position} ~ /[0-9]/", *conditions])
+    titles, body = (
+        f"{reading} | awk {quote(as_comments)}",
+        f"{reading} | awk -F '\\t' {quote(rows)}",
+    )
+    order = f"LC_ALL=C sort -s -t {_TAB} -k{chrom},{chrom} -k{position},{position}n"
+    written = quote(output)
+    return f"({titles}; {body} | {order}) | bgzip > {written} && tabix -f {options} {written}"

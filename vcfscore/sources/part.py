@@ -1,0 +1,126 @@
+"""What every kind of source file offers: a description, and its rows within windows."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Protocol, Self
+
+import numpy as np
+
+from vcfscore.arrays import Bools, Ints
+from vcfscore.ragged import Ragged
+from vcfscore.vcf.index import merge_spans
+from vcfscore.vcf.scan import flat
+
+NOTHING = np.zeros(0, np.int64)
+
+
+@dataclass(frozen=True)
+class Field:
+    type: str  # Integer, Float or String
+    description: str = ""
+
+
+@dataclass(frozen=True)
+class Description:
+    location: str
+    kind: str  # for people: "VCF", "bigWig", ...
+    keyed_by: str  # "allele", "base" or "gene"
+    fields: Mapping[str, Field]
+    preset: str = ""
+    contigs: tuple[str, ...] = ()  # canonical; only those that have rows
+    assembly: str | None = None  # as the content states it
+    index: str = ""
+    release: str = ""
+    original_name: str = ""  # of the file that the rows came from, which may tell what they are
+
+
+@dataclass(frozen=True)
+class Windows:
+    """Sorted, disjoint, zero-based and half-open spans of one contig."""
+
+    start: Ints
+    end: Ints
+
+    @classmethod
+    def over(cls, start: Ints, end: Ints, gap: int = 0) -> Self:
+        return cls(*merge_spans(start, end, gap))
+
+    def __len__(self) -> int:
+        return len(self.start)
+
+    def touch(self, start: Ints, end: Ints) -> Bools:
+        following = np.searchsorted(self.end, start, "right")
+        touched: Bools = np.append(self.start, np.iinfo(np.int64).max)[following] < end
+        return touched
+
+    def hold(self, start: Ints, end: Ints) -> Bools:
+        preceding = np.searchsorted(self.start, start, "right")
+        held: Bools = np.append(-1, self.end)[preceding] >= end
+        return held
+
+
+WHOLE_CONTIG = Windows(np.array([-1]), np.array([1 << 40]))
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Rows of a source, one an ALT. Values are the source's text, and empty where missing."""
+
+    start: Ints  # of REF as written, or of the interval; zero-based
+    end: Ints
+    text: Mapping[str, Ragged] = field(default_factory=dict)  # by field
+
+    def __len__(self) -> int:
+        return len(self.start)
+
+    def __getitem__(self, rows: slice) -> "Rows":
+        return Rows(self.start[rows], self.end[rows], {k: v[rows] for k, v in self.text.items()})
+
+    @classmethod
+    def stacked(cls, batches: Iterable["Rows"], fields: Collection[str]) -> Self:
+        """All batches as one, without the buffers that they were cut from."""
+        held = [
+            Rows(rows.start, rows.end, {name: _detached(rows.text[name]) for name in fields})
+            for rows in batches
+        ]
+        return cls(
+            np.concatenate([NOTHING, *(rows.start for rows in held)]),
+            np.concatenate([NOTHING, *(rows.end for rows in held)]),
+            {name: stacked([rows.text[name] for rows in held]) for name in fields},
+        )
+
+
+# The alleles travel as fields, under names that no column can have.
+REF, ALT = "\tREF", "\tALT"
+
+
+class Part(Protocol):
+    """One file of a source whose rows have positions. Threads may share it."""
+
+    description: Description
+    stamp: str  # changes when the content does
+
+    def read(self, contig: str, windows: Windows, fields: Collection[str]) -> Iterator[Rows]:
+        """Every row that overlaps a window, in batches of bounded size."""
+
+    def extent(self, contig: str) -> Windows:
+        """Where a missing row means that the publisher has none."""
+
+
+def stacked(pieces: list[Ragged]) -> Ragged:
+    """The rows of all pieces, in order."""
+    if len(pieces) == 1:
+        return pieces[0]
+    shifts = np.cumsum([0, *(len(piece.data) for piece in pieces)])
+    return Ragged(
+        np.concatenate([np.zeros(0, np.uint8), *(piece.data for piece in pieces)]),
+        np.concatenate([NOTHING, *(p.start + n for p, n in zip(pieces, shifts, strict=False))]),
+        np.concatenate([NOTHING, *(piece.length for piece in pieces)]),
+    )
+
+
+def _detached(strings: Ragged) -> Ragged:
+    # Gathering a byte costs about as much as copying sixteen in bulk.
+    if strings.length.sum() * 16 >= len(strings.data):
+        return strings
+    return Ragged.packed(flat(strings), strings.length)

@@ -1,0 +1,142 @@
+"""Publishers' layouts, read from presets.toml, and the features that each one feeds."""
+
+import re
+import tomllib
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from vcfscore.config import SourceSpec
+from vcfscore.errors import UsageError
+from vcfscore.tables.layout import name_key
+
+
+@dataclass(frozen=True)
+class Feature:
+    name: str
+    field: str
+    family: str
+    frequency: bool = False  # an allele that was looked up and is absent has the value 0
+    weight: str | None = None  # the field of allele numbers, by which files are pooled
+    zero_beside: str | None = None  # rows leave the field out if it is 0 and this feature is known
+    per_base: bool = False  # belongs to the position, though the rows are alleles
+    pattern: str | None = None  # its group is the number
+    presence: bool = False  # the number is whether the pattern is found
+    categorical: bool = False
+
+
+@dataclass(frozen=True)
+class Preset:
+    name: str = ""
+    title: str = ""
+    keyed_by: str = ""
+
+    # Recognised by fields and a pattern in the first lines; failing that, by the source's name.
+    needs: Sequence[str] = ()
+    signature: str = ""
+    unless: str = ""
+    named: str = ""
+    variant: str = ""  # finds the part of a feature's name that the source's name gives
+    default_variant: str = ""
+
+    header: Sequence[str] = ()  # for a table that has none
+    columns: Mapping[str, Sequence[str]] = field(default_factory=dict)  # names by role
+    positions: Mapping[str, Sequence[str]] = field(default_factory=dict)  # columns by assembly
+    assembly_column: str = ""
+    mixed: bool = False  # one file has rows of both assemblies
+    types: Mapping[str, str] = field(default_factory=dict)  # a pattern of field names by type
+    packed: Sequence[str] = ()  # an INFO key, then its |-separated parts; the first is the ALT
+    unpadded: bool = False  # no row starts more than a base before its change
+    keep: Mapping[str, str] = field(default_factory=dict)  # rows where any of these match
+
+    gene: Sequence[str] = ()
+    transcript: Sequence[str] = ()
+    listed: bool = False  # cells hold a value a transcript, joined by ";"
+    unaligned: str = ""  # fields whose lists do not follow the transcripts
+    site_wide: str = ""  # fields that hold for any gene
+    rank: Sequence[str] = ()  # of repeated rows, the one with the largest of these is taken
+
+    family: str = ""
+    features: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+
+    def fits(self, fields: Collection[str], head: str) -> bool:
+        return (
+            bool(self.needs or self.signature)
+            and all(find_field(fields, [name]) for name in self.needs)
+            and bool(re.search(self.signature, head))
+            and not (self.unless and re.search(self.unless, head))
+        )
+
+    def holds(self, assembly: str, fields: Collection[str]) -> bool:
+        """Whether a file with these fields can be sorted and indexed for the assembly."""
+        columns = self.positions.get(assembly)
+        return all(name in fields for name in columns) if columns else self.mixed
+
+    def type_of(self, name: str) -> str | None:
+        return next((kind for kind, names in self.types.items() if re.search(names, name)), None)
+
+    def features_of(self, fields: Collection[str], labels: Sequence[str]) -> Iterator[Feature]:
+        """Those that a file with these fields feeds. `labels` are its source's name and its own."""
+        found = (re.search(self.variant, label, re.IGNORECASE) for label in labels)
+        variant = next((m[m.lastindex] for m in found if m and m.lastindex), self.default_variant)
+        for template, entry in self.features.items():
+            options = {k: v for k, v in entry.items() if k not in ("each", "field", "weight")}
+            for word in entry.get("each", [""]):
+                value, weight = (
+                    find_field(fields, [name.format(word) for name in entry.get(key, ())])
+                    for key in ("field", "weight")
+                )
+                if value:
+                    name = template.format(word, variant=variant.lower())
+                    yield Feature(name, value, self.family, weight=weight, **options)
+
+
+@cache
+def presets() -> dict[str, Preset]:
+    found: dict[str, Preset] = {}
+    text = (files(__package__) / "presets.toml").read_text("utf-8")
+    for name, entry in tomllib.loads(text).items():
+        base = found[entry.pop("like")] if "like" in entry else Preset()
+        found[name] = replace(base, name=name, **entry)
+    return found
+
+
+def preset_named(name: str) -> Preset:
+    """The empty preset for "" and "none"."""
+    if name not in ("", "none", *presets()):
+        raise UsageError(f"unknown preset {name!r}; `vcfscore sources list` shows them")
+    return presets().get(name, Preset())
+
+
+def recognise(
+    spec: SourceSpec, keyed_by: str, fields: Collection[str], head: str = "", file_name: str = ""
+) -> Preset:
+    """The declared preset, or the one that the header shows, or the one that a name tells."""
+    if spec.preset:
+        return preset_named(spec.preset)
+    candidates = [preset for preset in presets().values() if preset.keyed_by == keyed_by]
+    for preset in candidates:
+        if preset.fits(fields, head):
+            return preset
+    for label in (spec.name, file_name):
+        for preset in candidates:
+            if preset.named and re.search(preset.named, label, re.IGNORECASE):
+                return replace(preset, unpadded=False)  # not the publisher's own file
+    return Preset()
+
+
+def find_field(fields: Collection[str], names: Iterable[str]) -> str | None:
+    """The first of the names that is a field, as the file spells it."""
+    for name in names:
+        if name in fields:
+            return name
+        if found := _by_key(tuple(fields)).get(name_key(name)):
+            return found
+    return None
+
+
+@cache
+def _by_key(fields: tuple[str, ...]) -> dict[str, str]:
+    return {name_key(name): name for name in reversed(fields)}

@@ -1,0 +1,99 @@
+"""Reading the parts of a sorted BGZF file that hold some windows, and little else.
+
+An index resolves 16 kb, which in gnomAD can be tens of megabytes. Where few windows lie in such a
+stretch, it is halved by looking at the first row of a block in its middle.
+"""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from typing import cast
+
+from vcfscore.sources.access import File
+from vcfscore.sources.part import Windows
+from vcfscore.vcf.bgzf import MAX_BLOCK, Buffer, content_of, span_parts, split_blocks
+from vcfscore.vcf.index import Index, merge_spans
+
+BATCH_SIZE = 3 << 20
+_BLOCK_START = re.compile(rb"\x1f\x8b\x08\x04.{6}\x06\x00BC\x02\x00", re.DOTALL)
+_FAR = 1 << 39
+
+
+def sweep(
+    file: File, index: Index, contig: str, windows: Windows, reach: int | None
+) -> Iterator[bytes]:
+    """Batches of whole lines, in file order, that include all rows that overlap a window.
+
+    No row that matters starts more than `reach` bases before its window; None if it may.
+    """
+    pieces: list[Buffer] = []
+    size = 0
+    for begin, end in _Search(file, index, contig, windows, reach).spans():
+        for parts in span_parts(file.read_at, file.name, begin, end):
+            for part in parts:
+                piece = cast(bytearray, content_of(part, file.name))
+                size += len(piece)
+                if size >= BATCH_SIZE and (cut := piece.rfind(b"\n") + 1):
+                    yield b"".join([*pieces, piece[:cut]])
+                    pieces, size, piece = [], len(piece) - cut, piece[cut:]
+                pieces.append(piece)
+    if size:
+        yield b"".join(pieces)
+
+
+class _Search:
+    def __init__(
+        self, file: File, index: Index, contig: str, windows: Windows, reach: int | None
+    ) -> None:
+        assert index.layout
+        self._file, self._layout, self._bounded = file, index.layout, reach is not None
+        self._low, self._high = windows.start - (reach or 0), windows.end
+        self._begin, self._end = index.spans(contig, self._low, self._high)
+
+    def spans(self) -> Iterator[tuple[int, int]]:
+        """Virtual offsets, in order; spans that meet are joined, so no block is inflated twice."""
+        begins, ends = merge_spans(self._begin, self._end, MAX_BLOCK)
+        held: tuple[int, int] | None = None
+        for whole in zip(begins.tolist(), ends.tolist(), strict=True):
+            for begin, end in self._narrowed(*whole, -1, _FAR):
+                if held and held[1] >> 16 != begin >> 16:
+                    yield held
+                    held = None
+                held = (held[0] if held else begin, end)
+        if held:
+            yield held
+
+    def _narrowed(self, begin: int, end: int, least: int, most: int) -> Iterator[tuple[int, int]]:
+        """What is needed of a span whose rows start from `least` to `most`."""
+        first = max(bisect_right(self._end, begin), bisect_right(self._high, least))
+        stop = bisect_left(self._begin, end)
+        if self._bounded:
+            stop = min(stop, bisect_right(self._low, most))
+        if first >= stop:
+            return
+        begin, end = max(begin, int(self._begin[first])), min(end, int(self._end[stop - 1]))
+        dense = (end >> 16) - (begin >> 16) <= self._file.seek_cost * (stop - first)
+        needed = self._high[first] > most and (not self._bounded or self._low[first] <= least)
+        if dense or needed or not (middle := self._row_near((begin + end) >> 17, end)):
+            yield begin, end
+            return
+        offset, position = middle
+        yield from self._narrowed(begin, offset, least, position)
+        yield from self._narrowed(offset, end, position, most)
+
+    def _row_near(self, place: int, end: int) -> tuple[int, int] | None:
+        """The virtual offset and zero-based start of a row soon after a byte of the file."""
+        data = self._file.read_at(place, MAX_BLOCK)
+        if not (found := _BLOCK_START.search(data)):
+            return None
+        column = self._layout.start
+        for block in split_blocks(data[found.start() :], place + found.start(), self._file.name)[0]:
+            content = block.inflate(self._file.name)
+            start = content.find(b"\n") + 1
+            cells = content[start : start + 4096].partition(b"\n")[0].split(b"\t", column)
+            if block.offset << 16 | start >= end:
+                break
+            if start and len(cells) > column and cells[column - 1].isdigit():
+                position = int(cells[column - 1]) - (not self._layout.zero_based)
+                return block.offset << 16 | start, position
+        return None

@@ -1,0 +1,106 @@
+"""A bgzipped source with a .tbi or .csi index."""
+
+from collections.abc import Collection, Iterator
+from pathlib import PurePath
+
+import numpy as np
+
+from vcfscore.alleles.contigs import canonical
+from vcfscore.config import SourceSpec
+from vcfscore.errors import VcfscoreError
+from vcfscore.sources.access import File
+from vcfscore.sources.head import Head
+from vcfscore.sources.part import REF, WHOLE_CONTIG, Description, Rows, Windows
+from vcfscore.sources.sweep import sweep
+from vcfscore.sources.table_rows import TableRows
+from vcfscore.sources.vcf_rows import VcfRows
+from vcfscore.vcf.bgzf import MAX_BLOCK, content_of, span_parts
+from vcfscore.vcf.index import Index
+from vcfscore.vcf.scan import Lines
+
+_SAMPLED_PLACES = 24
+
+
+class StaleIndexError(VcfscoreError):
+    """The index was made for other content."""
+
+
+class IndexedText:
+    def __init__(self, file: File, index_file: File, head: Head, spec: SourceSpec) -> None:
+        self._file, self.stamp = file, file.stamp
+        self._index = index = Index(index_file.read_at(0, index_file.size), index_file.name)
+        if index.layout is None or not self._index_fits(head):
+            raise StaleIndexError(f"{index_file.name}: this index does not fit {file.name}")
+        self._names: dict[str, list[str]] = {}
+        for name in index.contigs:
+            self._names.setdefault(canonical(name), []).append(name)
+        contigs = tuple(self._names)
+
+        self._rows: VcfRows | TableRows
+        if head.is_vcf:
+            self._rows = VcfRows(file.name, head, spec, contigs)
+        else:
+            lines = (line for _, text in self._samples() for line in text.splitlines()[:20])
+            sample = [x.decode(errors="replace").split("\t") for x in lines if x[:1] not in b"#"]
+            self._rows = TableRows(file.name, head, spec, index.layout, head.rows + sample)
+        rows = self._rows
+        self.description = Description(
+            file.name,
+            rows.kind,
+            rows.keyed_by,
+            rows.fields,
+            rows.preset.name,
+            contigs,
+            rows.assembly,
+            index_file.name,
+            rows.release,
+            PurePath(file.name).name,
+        )
+
+    def read(self, contig: str, windows: Windows, fields: Collection[str]) -> Iterator[Rows]:
+        for name in self._names[contig]:
+            for text in sweep(self._file, self._index, name, windows, self._rows.reach):
+                yield self._rows.parse(Lines.of(text), windows, fields)
+
+    def extent(self, contig: str) -> Windows:
+        return WHOLE_CONTIG
+
+    def sample(self) -> Iterator[tuple[str, Rows]]:
+        """Some rows from all over the file, by contig."""
+        for contig, text in self._samples():
+            yield contig, self._rows.parse(Lines.of(text), WHOLE_CONTIG, [REF])
+
+    def _samples(self) -> Iterator[tuple[str, bytes]]:
+        names = self._index.contigs[:_SAMPLED_PLACES]
+        for name in names[::4] or names:
+            count = _SAMPLED_PLACES // len(names[::4])
+            starts = np.arange(count) * (1 << 27) // count
+            begins, ends = self._index.spans(name, starts, starts + (1 << 40))
+            for begin in np.unique(begins[begins < ends]).tolist():
+                text = self._text_from(begin, int(ends[0]))
+                yield canonical(name), text[: text.rfind(b"\n") + 1]
+
+    def _text_from(self, begin: int, end: int) -> bytes:
+        """The rest of one block, and the next."""
+        parts = next(span_parts(self._file.read_at, self._file.name, begin, end, 0), [])
+        return b"".join(content_of(part, self._file.name) for part in parts[:2])
+
+    def _index_fits(self, head: Head) -> bool:
+        """Whether the first and last contigs start where it says, and no row lies past its end."""
+        layout, contigs = self._index.layout, self._index.contigs
+        if not layout or not contigs:
+            return not head.rows
+        if head.is_vcf and (layout.contig, layout.start) != (1, 2):
+            return False
+        extents = {name: self._index.extent(name) for name in (contigs[0], contigs[-1])}
+        file_end = self._file.size * MAX_BLOCK
+        last = max(end for _, end in extents.values())
+        try:
+            for name, (begin, end) in extents.items():
+                cells = self._text_from(begin, end).split(b"\t", layout.contig)
+                if [cell.strip() for cell in cells[layout.contig - 1 :][:1]] != [name.encode()]:
+                    return False
+            rest = self._text_from(last, file_end).splitlines()
+        except VcfscoreError:
+            return False
+        return last <= file_end and all(line.strip()[:1] in b"#" for line in rest)

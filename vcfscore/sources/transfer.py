@@ -1,0 +1,101 @@
+"""Downloading one file: resumed where it stopped, and verified before it gets its name."""
+
+import base64
+import fcntl
+import hashlib
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from http import HTTPStatus
+from pathlib import Path
+
+from vcfscore.errors import VcfscoreError
+from vcfscore.sources.access import shown
+from vcfscore.sources.remote import Client, size_of, stamp_of
+
+
+@dataclass(frozen=True)
+class Transfer:
+    address: str
+    target: Path
+    size: int | None
+    stamp: str
+    md5: str | None
+
+    @classmethod
+    def find(cls, client: Client, address: str, target: Path, sums: str = "") -> "Transfer | None":
+        """None if the server lacks the file. `sums` is a list of MD5s in the same folder."""
+        with client.get(address, "0-0") as response:
+            if not response.ok:
+                return None
+            size, stamp = size_of(response), stamp_of(response)
+            stated = re.search(r"md5=([\w+/]{22}==)", response.headers.get("x-goog-hash", ""))
+        md5 = base64.b64decode(stated[1]).hex() if stated else None
+        if sums and not md5:
+            folder, _, name = address.rpartition("/")
+            with client.get(f"{folder}/{sums.format(name=name)}") as response:
+                line = rf"(?m)^([0-9a-f]{{32}})\s+(\S*[/*])?{re.escape(name)}\s*$"
+                listed = re.search(line, response.text) if response.ok else None
+            md5 = listed[1] if listed else None
+        return cls(address, target, size, stamp, md5)
+
+    @property
+    def _tag(self) -> str:
+        return hashlib.sha256(f"{self.stamp} {self.md5}".encode()).hexdigest()[:12]
+
+    @property
+    def partial(self) -> Path:
+        """Named for the version on the server, so that parts of two versions are never joined."""
+        return self.target.with_name(f".{self.target.name}.{self._tag}.part")
+
+    @property
+    def _receipt(self) -> Path:
+        return self.partial.with_suffix(".done")
+
+    @property
+    def done(self) -> bool:
+        there = self._receipt.exists() and self.target.exists()
+        return there and self.target.stat().st_size == self.size
+
+    @property
+    def remaining(self) -> int:
+        held = self.partial.stat().st_size if self.partial.exists() else 0
+        return 0 if self.done else max((self.size or 0) - held, 0)
+
+    def run(self, client: Client, advance: Callable[[int], None]) -> None:
+        if self.done:
+            return
+        with self.partial.open("ab") as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise VcfscoreError(f"{self.target}: another run is downloading it") from None
+            if (held := file.tell()) != self.size:
+                resumable = 0 < held < (self.size or 0)
+                with client.get(self.address, f"{held}-" if resumable else "") as response:
+                    if not response.ok or size_of(response) not in (None, self.size):
+                        raise VcfscoreError(f"{shown(self.address)}: has just changed; run again")
+                    if response.status_code != HTTPStatus.PARTIAL_CONTENT:
+                        file.truncate(0)
+                    for piece in response.iter_content(1 << 16):
+                        file.write(piece)
+                        advance(len(piece))
+            file.flush()
+            self._verify()
+            self.partial.replace(self.target)
+        for old in self.target.parent.glob(f".{self.target.name}.{'?' * len(self._tag)}.*"):
+            old.unlink()
+        self._receipt.touch()
+
+    def _verify(self) -> None:
+        if self.partial.stat().st_size < (self.size or 0):
+            raise VcfscoreError(f"{shown(self.address)}: the download stopped; run again to resume")
+        if self.md5:
+            with self.partial.open("rb") as file:
+                found = hashlib.file_digest(file, lambda: hashlib.md5(usedforsecurity=False))
+            if found.hexdigest() != self.md5:
+                self.partial.unlink()
+                raise VcfscoreError(
+                    f"{shown(self.address)}: the download does not have the publisher's MD5; "
+                    "it was deleted, so run again"
+                )

@@ -1,0 +1,107 @@
+"""The rows of a VCF source."""
+
+import re
+from collections.abc import Collection
+
+import numpy as np
+
+from vcfscore.arrays import Ints, offsets, owners, ranges
+from vcfscore.config import SourceSpec
+from vcfscore.errors import VcfscoreError
+from vcfscore.ragged import Ragged
+from vcfscore.sources import assemblies
+from vcfscore.sources.head import Head
+from vcfscore.sources.part import ALT, REF, Field, Rows, Windows
+from vcfscore.sources.presets import recognise
+from vcfscore.sources.text import cleaned, own_part, positioned
+from vcfscore.vcf.header import Header
+from vcfscore.vcf.scan import Lines, info_values, nth_part, numbered, split
+
+_COLUMNS = {"ID": (2, "String"), "QUAL": (5, "Float"), "FILTER": (6, "String")}
+_INFO, _COMMA, _BAR = 7, ord(","), ord("|")
+_MAY_JOIN_ALLELES = re.compile(r"^##bcftools_(norm|merge)Command", re.MULTILINE)
+_RELEASE = re.compile(r"^##fileDate=(\S+)", re.MULTILINE)
+
+
+class VcfRows:
+    kind, keyed_by = "VCF", "allele"
+
+    def __init__(self, name: str, head: Head, spec: SourceSpec, contigs: tuple[str, ...]) -> None:
+        self._name = name
+        header = Header(head.titles)
+        self._info = header.defined("INFO")
+        self.preset = recognise(spec, self.keyed_by, self._info, head.text)
+        self.assembly = assemblies.stated(header.contig_lengths, header.assembly_hint, contigs)
+        self.release = match[1] if (match := _RELEASE.search(head.text)) else ""
+        joined = _MAY_JOIN_ALLELES.search(head.text) or any(
+            "," in "".join(r[4:5]) for r in head.rows
+        )
+        self.reach = 1 if self.preset.unpadded and not joined else None
+
+        self.fields = {key: Field(kind, key) for key, (_, kind) in _COLUMNS.items()}
+        for key, found in self._info.items():
+            kind = found.get("Type", "")
+            single = found.get("Number") in ("1", "A", "R") and kind in ("Integer", "Float")
+            kind = "Integer" if kind == "Flag" else kind if single else "String"
+            self.fields[key] = Field(spec.types.get(key, kind), found.get("Description", ""))
+        for key in self.preset.packed[1:]:
+            self.fields[key] = Field(self.preset.type_of(key) or "String", key)
+
+    def parse(self, lines: Lines, windows: Windows, fields: Collection[str]) -> Rows:
+        lines, pos, (_, _, _, ref, alt) = positioned(self._name, lines, 1, 5)
+        near = np.flatnonzero(windows.touch(pos - 1, pos - 1 + ref.length))
+        lines, pos, ref = lines[near], pos[near], ref[near]
+        alt, alts = split(alt[near], _COMMA)
+        row, number = numbered(alts)
+
+        packed = self.preset.packed
+        keys = [key for key in {*fields, *packed[:1]} if key in self._info]
+        found = info_values(lines.column(_INFO), [key.encode() for key in keys]) if keys else []
+        info = dict(zip(keys, found, strict=True))
+        text: dict[str, Ragged] = {}
+        if packed and packed[0] in info:
+            allele, text = self._unpacked(info.pop(packed[0]), row, alt)
+            row, number, alt = row[allele], number[allele], alt[allele]
+        for key, values in info.items():
+            text[key] = self._per_allele(key, values[row], alts[row], number, pos[row])
+        for key in (_COLUMNS.keys() & fields) - text.keys():
+            text[key] = lines.column(_COLUMNS[key][0])[row]
+
+        start, ref = pos[row] - 1, ref[row]
+        for key in self.fields.keys() & fields:
+            text[key] = cleaned(self._name, key, self.fields[key].type, text[key], start)
+        return Rows(start, start + ref.length, {**text, REF: ref, ALT: alt})
+
+    def _per_allele(self, key: str, values: Ragged, alts: Ints, number: Ints, pos: Ints) -> Ragged:
+        count, kind = self._info[key].get("Number"), self._info[key].get("Type")
+        if kind == "Flag":
+            return Ragged.of([b"0", b"1"])[(values.length > 0).astype(np.int64)]
+        # Older files declare a number for each ALT as a list, or even as one value.
+        likely = count in (".", "1") and kind in ("Integer", "Float")
+        expected, number = alts + (count == "R"), number + (count == "R")
+        several = np.flatnonzero(expected > 1)
+        if not ((count in ("A", "R") or likely) and len(several)):
+            return values
+        own, fits = own_part(values[several], expected[several], number[several])
+        if not likely and (odd := ~fits & (own.length > 0) & ~own.equals(b".")).any():
+            raise VcfscoreError(
+                f"{self._name}: at position {pos[several][odd][0]}, {key} does not have one value "
+                "for each allele, as its header line says; mend the source"
+            )
+        values.start[several], values.length[several] = own.start, own.length
+        return values
+
+    def _unpacked(self, values: Ragged, row: Ints, alt: Ragged) -> tuple[Ints, dict[str, Ragged]]:
+        """For each entry of a field such as SpliceAI's: its allele's number, and its parts."""
+        entries, counts = split(values, _COMMA)
+        allele = owners(counts[row])
+        entries = entries[ranges(offsets(counts)[row], counts[row])]
+        every = np.arange(len(entries))
+        own = nth_part(entries, _BAR, every, np.zeros_like(every)).equals(alt[allele])
+        parts, counts = split(entries[own], _BAR)
+        key, *names = self.preset.packed
+        text = {key: entries[own]}
+        for number, name in enumerate(names):
+            part = parts[offsets(counts) + np.minimum(number, counts - 1)]
+            text[name] = part.head(part.length * (number < counts))
+        return allele[own], text
