@@ -10,7 +10,7 @@ from vcfscore.alleles.table import Edits
 from vcfscore.arrays import Floats, Ints
 from vcfscore.config import CopySpec, SourceSpec
 from vcfscore.errors import UsageError
-from vcfscore.info import InfoField
+from vcfscore.info import InfoField, escaped
 from vcfscore.ragged import Ragged
 from vcfscore.sources.choice import Values, merged
 from vcfscore.sources.features import Pool
@@ -18,7 +18,6 @@ from vcfscore.sources.join import Query
 from vcfscore.sources.part import NOTHING, stacked
 from vcfscore.sources.presets import find_field
 from vcfscore.sources.source import Source
-from vcfscore.sources.text import escaped
 
 _TYPES = ("Integer", "Float", "String")  # each can hold the one before
 

@@ -9,36 +9,51 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from typing import cast
 
+import numpy as np
+
+from vcfscore.errors import VcfscoreError
 from vcfscore.sources.access import File
 from vcfscore.sources.part import Windows
 from vcfscore.vcf.bgzf import MAX_BLOCK, Buffer, content_of, span_parts, split_blocks
 from vcfscore.vcf.index import Index, merge_spans
 
-BATCH_SIZE = 3 << 20
+BATCH_SIZE = 8 << 20
+MAX_ROW = 64 << 20
 _BLOCK_START = re.compile(rb"\x1f\x8b\x08\x04.{6}\x06\x00BC\x02\x00", re.DOTALL)
 _FAR = 1 << 39
 
 
 def sweep(
     file: File, index: Index, contig: str, windows: Windows, reach: int | None
-) -> Iterator[bytes]:
+) -> Iterator[memoryview]:
     """Batches of whole lines, in file order, that include all rows that overlap a window.
 
     No row that matters starts more than `reach` bases before its window; None if it may.
     """
-    pieces: list[Buffer] = []
-    size = 0
+    batch, size = _room(b""), 0
     for begin, end in _Search(file, index, contig, windows, reach).spans():
         for parts in span_parts(file.read_at, file.name, begin, end):
-            for part in parts:
-                piece = cast(bytearray, content_of(part, file.name))
+            # Copied one by one, each block is still in the cache.
+            for piece in (cast(bytearray, content_of(part, file.name)) for part in parts):
+                batch[size : size + len(piece)] = piece
                 size += len(piece)
-                if size >= BATCH_SIZE and (cut := piece.rfind(b"\n") + 1):
-                    yield b"".join([*pieces, piece[:cut]])
-                    pieces, size, piece = [], len(piece) - cut, piece[cut:]
-                pieces.append(piece)
+                if size + MAX_BLOCK > len(batch):
+                    cut = piece.rfind(b"\n") + 1
+                    cut += (size - len(piece)) * bool(cut)
+                    if size - cut > MAX_ROW:
+                        raise VcfscoreError(f"{file.name}: has a row of over {MAX_ROW >> 20} MB")
+                    if cut:
+                        yield batch[:cut]
+                    batch, size = _room(batch[cut:size]), size - cut
     if size:
-        yield b"".join(pieces)
+        yield batch[:size]
+
+
+def _room(begun: Buffer) -> memoryview:
+    """A batch that starts with the unfinished row of the last."""
+    batch = np.empty(2 * len(begun) + BATCH_SIZE + MAX_BLOCK, np.uint8).data
+    batch[: len(begun)] = begun
+    return batch
 
 
 class _Search:

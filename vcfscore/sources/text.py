@@ -12,10 +12,6 @@ from vcfscore.vcf.scan import Lines, flat, naturals, split
 _LONGEST_NUMBER = 40
 _FOREIGN = {"Integer": ~byte_set(b"0123456789+-"), "Float": ~byte_set(b"0123456789+-.eE")}
 _ENDS_NUMBER = byte_set(b"0123456789")
-_NEEDS_ESCAPE = byte_set(bytes(range(33)) + b"%,;=\x7f")
-_ESCAPES = Ragged.of(
-    b"%%%02X" % byte if _NEEDS_ESCAPE[byte] else bytes([byte]) for byte in range(256)
-)
 
 
 def positioned(
@@ -103,13 +99,3 @@ def digits(values: NDArray[np.float32]) -> Ragged:
     text = distinct.astype("S16")
     start = np.arange(len(text)) * text.itemsize
     return Ragged(text.view(np.uint8), start, np.strings.str_len(text).astype(np.int64))[number]
-
-
-def escaped(values: Ragged) -> Ragged:
-    """With the bytes that INFO reserves percent-encoded, as in VCF 4.3."""
-    data = flat(values)
-    special = _NEEDS_ESCAPE.take(data)
-    if not special.any():
-        return values
-    extra = np.bincount(owners(values.length)[special], minlength=len(values))
-    return Ragged.packed(_ESCAPES[data.astype(np.int64)].flat(), values.length + 2 * extra)

@@ -11,11 +11,12 @@ from vcfscore.errors import VcfscoreError
 from vcfscore.ragged import Ragged
 from vcfscore.sources import assemblies
 from vcfscore.sources.head import Head
+from vcfscore.sources.info_keys import picked
 from vcfscore.sources.part import ALT, REF, Field, Rows, Windows
 from vcfscore.sources.presets import recognise
 from vcfscore.sources.text import cleaned, own_part, positioned
 from vcfscore.vcf.header import Header
-from vcfscore.vcf.scan import Lines, info_values, nth_part, numbered, split
+from vcfscore.vcf.scan import Lines, nth_part, numbered, split
 
 _COLUMNS = {"ID": (2, "String"), "QUAL": (5, "Float"), "FILTER": (6, "String")}
 _INFO, _COMMA, _BAR = 7, ord(","), ord("|")
@@ -48,15 +49,16 @@ class VcfRows:
             self.fields[key] = Field(self.preset.type_of(key) or "String", key)
 
     def parse(self, lines: Lines, windows: Windows, fields: Collection[str]) -> Rows:
-        lines, pos, (_, _, _, ref, alt) = positioned(self._name, lines, 1, 5)
-        near = np.flatnonzero(windows.touch(pos - 1, pos - 1 + ref.length))
-        lines, pos, ref = lines[near], pos[near], ref[near]
-        alt, alts = split(alt[near], _COMMA)
+        lines, pos, leading = positioned(self._name, lines, 1, 4 if self.reach is None else 2)
+        length = leading[3].length if self.reach is None else 1 + self.reach
+        near = np.flatnonzero(windows.touch(pos - 1, pos - 1 + length))
+        cells, pos = lines[near].leading(_INFO + 1), pos[near]
+        ref, (alt, alts) = cells[3], split(cells[4], _COMMA)
         row, number = numbered(alts)
 
         packed = self.preset.packed
         keys = [key for key in {*fields, *packed[:1]} if key in self._info]
-        found = info_values(lines.column(_INFO), [key.encode() for key in keys]) if keys else []
+        found = picked(cells[_INFO], [key.encode() for key in keys]) if keys else []
         info = dict(zip(keys, found, strict=True))
         text: dict[str, Ragged] = {}
         if packed and packed[0] in info:
@@ -65,7 +67,7 @@ class VcfRows:
         for key, values in info.items():
             text[key] = self._per_allele(key, values[row], alts[row], number, pos[row])
         for key in (_COLUMNS.keys() & fields) - text.keys():
-            text[key] = lines.column(_COLUMNS[key][0])[row]
+            text[key] = cells[_COLUMNS[key][0]][row]
 
         start, ref = pos[row] - 1, ref[row]
         for key in self.fields.keys() & fields:
