@@ -11,10 +11,8 @@ from vcfscore.arrays import Bytes
 from vcfscore.errors import VcfscoreError
 
 _MENTIONS = {
-    "GRCh38": re.compile(r"grch38|hg38|assembly38", re.IGNORECASE),
-    "GRCh37": re.compile(
-        r"grch37|hg19|assembly19|hs37d5|g1k_v37|(?<![a-z0-9])b37\b", re.IGNORECASE
-    ),
+    "GRCh38": re.compile(r"(?i)grch38|hg38|hs38|assembly38|(?<![a-z0-9])b38\b"),
+    "GRCh37": re.compile(r"(?i)grch37|hg19|hs37|assembly19|g1k_v37|(?<![a-z0-9])b37\b"),
 }
 # On the wrong assembly three REF bases in four differ by chance.
 _ENOUGH_BASES, _MOST_WRONG = 30, 0.5

@@ -13,7 +13,6 @@ _TO_TABS = (
     'sys.stdout.writelines("\\t".join(row) + "\\n" '
     "for row in csv.reader(sys.stdin, delimiter=sys.argv[1]))"
 )
-_TAB = "\"$(printf '\\t')\""
 
 
 def indexing_command(path: str, head: Head, spec: SourceSpec, assembly: str) -> str | None:
@@ -37,8 +36,10 @@ def indexing_command(path: str, head: Head, spec: SourceSpec, assembly: str) -> 
     position = start if position is None else position
     if chrom is None or position is None:
         return None
-    if preset.positions or preset.mixed:
+    if preset.positions or preset.mixed:  # some rows have no place on this assembly
         conditions.append(f"${position + 1} ~ /^[0-9]+$/")
+    elif head.separator != "\t":  # a spreadsheet's empty rows
+        conditions.append(f'${position + 1} != ""')
     if preset.mixed and (found := columns.numbered([preset.assembly_column])):
         conditions.append(f"${found[0] + 1} ~ /{assembly}/")
     last = end if bed and end is not None else position
@@ -48,7 +49,9 @@ def indexing_command(path: str, head: Head, spec: SourceSpec, assembly: str) -> 
     if head.packing == "bgzf" and plain and position == 1:  # publishers sort on the second column
         titled = any(not line.startswith(b"#") for line in head.above)
         return f"tabix -f {options}{f' -S {len(head.above)}' * titled} {quote(path)}"
-    if not plain:
+    if preset.name and not plain and '"' not in head.text:
+        reading += f" | tr {quote(head.separator)} '\\t'"
+    elif not plain:
         reading += f" | python3 -c {quote(_TO_TABS)} {quote(head.separator)}"
     tag = assembly if preset.positions or preset.mixed else "sorted"
     output = f"{stem}.{tag}.{'bed' if bed else 'tsv'}.gz"
@@ -64,13 +67,9 @@ def _rewriting(
     output: str,
     options: str,
 ) -> str:
-    above = len(head.above)
-    as_comments = f'NR > {above} {{exit}} NF {{print (/^#/ ? "" : "#") $0}}'
-    rows = " && ".join([f"NR > {above}", "!/^#/", f"${position} ~ /[0-9]/", *conditions])
-    titles, body = (
-        f"{reading} | awk {quote(as_comments)}",
-        f"{reading} | awk -F '\\t' {quote(rows)}",
-    )
-    order = f"LC_ALL=C sort -s -t {_TAB} -k{chrom},{chrom} -k{position},{position}n"
-    written = quote(output)
-    return f"({titles}; {body} | {order}) | bgzip > {written} && tabix -f {options} {written}"
+    """One pass: lines above the first row become comments, and the rows go through sort."""
+    titles = f'NR <= {len(head.above)} {{if (NF) print (/^#/ ? "" : "#") $0; fflush(); next}}'
+    rows = " && ".join(["!/^#/", "NF > 1", *conditions])
+    order = f'LC_ALL=C sort -s -t \\"\\t\\" -k{chrom},{chrom} -k{position},{position}n'
+    program, written = quote(f'{titles} {rows} {{print | "{order}"}}'), quote(output)
+    return f"{reading} | awk -F '\\t' {program} | bgzip > {written} && tabix -f {options} {written}"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from functools import lru_cache
 
 import numpy as np
 
@@ -22,6 +23,8 @@ _COLUMNS = {"ID": (2, "String"), "QUAL": (5, "Float"), "FILTER": (6, "String")}
 _INFO, _COMMA, _BAR = 7, ord(","), ord("|")
 _MAY_JOIN_ALLELES = re.compile(r"^##bcftools_(norm|merge)Command", re.MULTILINE)
 _RELEASE = re.compile(r"^##fileDate=(\S+)", re.MULTILINE)
+# The files of one source mostly share a header, which in gnomAD has a thousand lines.
+_header = lru_cache(1)(Header)
 
 
 class VcfRows:
@@ -29,7 +32,7 @@ class VcfRows:
 
     def __init__(self, name: str, head: Head, spec: SourceSpec, contigs: tuple[str, ...]) -> None:
         self._name = name
-        header = Header(head.titles)
+        header = _header(head.titles)
         self._info = header.defined("INFO")
         self.preset = recognise(spec, self.keyed_by, self._info, head.text)
         self.assembly = assemblies.stated(header.contig_lengths, header.assembly_hint, contigs)
