@@ -15,7 +15,7 @@ import pooch
 from vcfscore.files import whole_file
 
 WORK = Path(os.environ.get("VCFSCORE_RECIPE_DIR") or pooch.os_cache("vcfscore-recipes"))
-SHIPPED = Path(__file__).resolve().parents[1] / "vcfscore" / "data"
+DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 
 @dataclass(frozen=True)

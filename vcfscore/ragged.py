@@ -168,3 +168,11 @@ def decimal(numbers: Ints, width: int = 1) -> Ragged:
             length += numbers > 0
         numbers, digits[:, -1 - place] = np.divmod(numbers, 10)
     return Ragged(digits.ravel() + ord("0"), np.arange(1, len(length) + 1) * most - length, length)
+
+
+def overlay(base: Ragged, rows: Ints, strings: Ragged) -> Ragged:
+    """`base` with other strings in some rows."""
+    start, length = base.start.copy(), base.length.copy()
+    start[rows], length[rows] = strings.start + len(base.data), strings.length
+    data = np.concatenate([base.data, strings.data]) if len(base.data) else strings.data
+    return Ragged(data, start, length)

@@ -12,7 +12,7 @@ from vcfscore import __version__
 from vcfscore.errors import VcfscoreError
 
 # Each is a module here whose `command` is a function, or a Typer of subcommands.
-COMMANDS = ("annotate", "pack", "sources", "evaluate")
+COMMANDS = ("annotate", "pack", "sources", "train", "evaluate")
 
 
 def _show_version(wanted: bool) -> None:

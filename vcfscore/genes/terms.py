@@ -60,3 +60,4 @@ class Note(IntFlag):
     incomplete_cds = auto()
     left_aligned = auto()
     no_residue_track = auto()
+    type_not_in_model = auto()

@@ -1,0 +1,47 @@
+"""Train the shipped model with `vcfscore train`, and put it in the package.
+
+python -m recipes.model [OPTIONS OF vcfscore train]
+"""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from recipes.inputs import WORK
+from recipes.training_data import (
+    HELD_OUT,
+    HELD_OUT_GENE,
+    label_files,
+    sources_config,
+    with_exact_codons,
+)
+from vcfscore.genes.pack import embedded_pack, write_packs
+from vcfscore.model.bundle import SHIPPED_MODEL
+
+TRAINED = WORK / "model"
+EXACT_PACK = WORK / "exact.pack"
+NO_SEARCH = ("--no-imputation", "--no-generation", "--no-selection", "--no-tuning", "--no-ablation")
+
+
+def train(labels: Path, folder: Path, *options: str) -> None:
+    write_packs(EXACT_PACK, [with_exact_codons(embedded_pack("GRCh38"))])
+    command = [
+        *(sys.executable, "-m", "vcfscore", "train", labels, "-o", folder),
+        *("--pack", EXACT_PACK, "--config", sources_config(), "--proxy-benign", label_files()[1]),
+        *(part for path in HELD_OUT for part in ("--hold-out", path)),
+        *("--hold-out-gene", HELD_OUT_GENE, "--test-share", "0", "--most-rows", "150000"),
+        *options,
+    ]
+    subprocess.run(list(map(str, command)), check=True)
+
+
+def main() -> None:
+    shutil.rmtree(TRAINED, ignore_errors=True)
+    train(label_files()[0], TRAINED, *sys.argv[1:])
+    shutil.rmtree(SHIPPED_MODEL, ignore_errors=True)
+    shutil.copytree(TRAINED, SHIPPED_MODEL, ignore=shutil.ignore_patterns("folds", "report"))
+
+
+if __name__ == "__main__":
+    main()

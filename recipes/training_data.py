@@ -1,0 +1,124 @@
+"""The shipped model's training inputs, in the forms that `vcfscore train` reads."""
+
+import gzip
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pysam
+
+from recipes.clinvar import Variant, clinvar_batches
+from recipes.inputs import DATA, WORK
+from vcfscore.alleles.table import Alleles
+from vcfscore.files import whole_file
+from vcfscore.genes.code import (
+    ANY_RESIDUE,
+    DIGIT_OF_MASK,
+    DIGIT_WEIGHTS,
+    MASK_OF_LETTER,
+    SELENOCYSTEINE,
+    codon_states,
+    tables,
+)
+from vcfscore.genes.pack import Pack
+from vcfscore.training.material import read_variants
+
+HELD_OUT = (
+    DATA / "benchmarks" / "rare_variants_28_methods.tsv",
+    DATA / "benchmarks" / "magpie_acmg_guided.csv",
+)
+HELD_OUT_GENE = "BRCA1"
+# For an allele with several frequencies: overall ones before a maximum over populations.
+_FREQUENCY_ORIGINS = ("pejaver", "capice_2022", "capice_2019")
+
+
+def table(path: Path) -> Iterator[tuple[Variant, list[str]]]:
+    """The rows of a table that starts with chrom, pos, ref and alt."""
+    with gzip.open(path, "rt") as lines:
+        next(lines)
+        for chrom, pos, ref, alt, *rest in (line.rstrip("\n").split("\t") for line in lines):
+            yield (chrom.removeprefix("chr"), int(pos), ref, alt), rest
+
+
+def write_table(path: Path, columns: str, rows: Iterable[tuple[Variant, Iterable[object]]]) -> Path:
+    with whole_file(path) as partial, partial.open("w") as file:
+        print("#chrom", "pos", "ref", "alt", *columns.split(), sep="\t", file=file)
+        file.writelines("\t".join(map(str, (*variant, *rest))) + "\n" for variant, rest in rows)
+    return path
+
+
+def source_config(name: str, family: str, rows: dict[Variant, list[str]], columns: str) -> str:
+    """An indexed source, as TOML. What it has no row for is unknown, not absent."""
+    path = write_table(WORK / f"{name}.tsv", columns, sorted(rows.items()))
+    indexed = pysam.tabix_index(str(path), force=True, seq_col=0, start_col=1, end_col=1)
+    features = ", ".join(f'{x} = {{ field = "{x}", family = "{family}" }}' for x in columns.split())
+    types = ", ".join(f'{x} = "Float"' for x in columns.split())
+    return (
+        f"[sources.{name}]\npath = '{indexed}'\npreset = 'none'\nassembly = 'GRCh38'\n"
+        f"features = {{ {features} }}\ntypes = {{ {types} }}\n"
+    )
+
+
+def frequencies() -> dict[Variant, list[str]]:
+    rows = table(DATA / "training" / "frequency.tsv.gz")
+    ranked = sorted(rows, key=lambda row: (-_FREQUENCY_ORIGINS.index(row[1][1]), float(row[1][0])))
+    return {variant: [af] for variant, (af, _) in ranked}
+
+
+def sources_config() -> Path:
+    path = WORK / "sources.toml"
+    if not path.exists():
+        conservation = dict(table(DATA / "training" / "conservation.tsv.gz"))
+        path.write_text(
+            source_config("frequency", "population", frequencies(), "af")
+            + source_config("bases", "conservation", conservation, "phylop100 phastcons100 gerp_rs")
+        )
+    return path
+
+
+def label_files() -> tuple[Path, Path]:
+    """ClinVar's labels, and the gnomAD variants that it does not list at all."""
+    labels, proxies = WORK / "labels.tsv", WORK / "proxies.tsv"
+    if not proxies.exists():
+        seen = dict.fromkeys(
+            variant for variant, _ in table(DATA / "training" / "gnomad_seen.tsv.gz")
+        )
+        rows = []
+        for variants, classes in clinvar_batches():
+            for (chrom, pos, ref, alt), name in zip(variants, classes, strict=True):
+                variant = chrom.removeprefix("chr"), pos, ref, alt
+                seen.pop(variant, None)
+                if name in ("p_or_lp", "benign") and alt != ".":
+                    rows.append((variant, [int(name == "p_or_lp")]))
+        write_table(labels, "label", rows)
+        write_table(proxies, "", ((variant, ()) for variant in seen))
+    return labels, proxies
+
+
+def held_out_alleles() -> Alleles:
+    return Alleles.of(variant for path in HELD_OUT for variant in read_variants(path))
+
+
+def true_coding_sequences(pack: Pack) -> dict[int, bytes]:
+    """By transcript number, for the transcripts whose CDS the reference set has."""
+    numbers = {name: number for number, name in enumerate(pack.proteins.transcript.tolist())}
+    with gzip.open(DATA / "reference" / "mane_cds_partial.fa.gz") as file:
+        entries = (entry.partition(b"\n") for entry in file.read().split(b">")[1:])
+    found = {
+        numbers.get(head.split()[0], -1): body.replace(b"\n", b"") for head, _, body in entries
+    }
+    return {n: cds for n, cds in found.items() if n >= 0 and len(cds) == pack.proteins.cds_end[n]}
+
+
+def with_exact_codons(pack: Pack) -> Pack:
+    """The pack as a FASTA would override it, where the true CDS is known. Never shipped."""
+    residue, observed = pack.codons.residue.copy(), pack.codons.observed.copy()
+    for number, cds in true_coding_sequences(pack).items():
+        digits = DIGIT_OF_MASK[MASK_OF_LETTER[np.frombuffer(cds, np.uint8)]].reshape(-1, 3)
+        own = slice(first := pack.proteins.first_codon[number], first + len(digits))
+        observed[own] = digits @ DIGIT_WEIGHTS
+        residue[own][residue[own] != SELENOCYSTEINE] = ANY_RESIDUE
+        own_states = codon_states(np.zeros(1, np.uint8), residue[own], observed[own])
+        residue[own] = tables().residue[own_states]
+    return replace(pack, codons=replace(pack.codons, residue=residue, observed=observed))

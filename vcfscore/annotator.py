@@ -1,0 +1,201 @@
+"""Alleles in, annotations out: the one core behind every interface. Threads can share it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from vcfscore.alleles.contigs import CHROMOSOME_LENGTHS, canonical
+from vcfscore.alleles.normalise import as_written, normalise
+from vcfscore.alleles.table import Alleles, Edits, Kind
+from vcfscore.annotations import FIELDS, WHY, Annotations
+from vcfscore.arrays import Bools, Ints, run_starts
+from vcfscore.config import Settings
+from vcfscore.describer import Describer
+from vcfscore.errors import VcfscoreError
+from vcfscore.features.conservation import TRACK_PREFIX
+from vcfscore.features.sites import VariantType, sites_of
+from vcfscore.genes.caller import Calls, call
+from vcfscore.genes.hgvs import protein_changes
+from vcfscore.genes.terms import Note, most_severe
+from vcfscore.model.bundle import SHIPPED_MODEL, read_model
+from vcfscore.model.classes import NO_CLASS, Class
+from vcfscore.model.explanation import explain_calls
+from vcfscore.model.scoring import Scores, score_calls
+from vcfscore.tally import Tally, with_bit
+
+
+class Annotator:
+    def __init__(self, settings: Settings, assembly: str | None) -> None:
+        self._settings = settings
+        self.model = read_model(settings.model or SHIPPED_MODEL)
+        self._describer = Describer(settings, assembly)
+        self.pack, self.sources = self._describer.pack, self._describer.sources
+        self.assembly = self._describer.assembly
+        self.fields = (*FIELDS, *([WHY] if settings.explain else []), *self.sources.copied_fields)
+        self.copies = bool(self.sources.copied_fields)
+        self._tally = Tally()
+
+    def near(self, contigs: Sequence[str], contig: Ints, start: Ints, end: Ints) -> Bools:
+        return self._describer.near(contigs, contig, start, end)
+
+    def knows_contig(self, name: str) -> bool:
+        return canonical(name) in self.pack.contigs
+
+    def annotate(self, alleles: Alleles) -> Annotations:
+        near = self.near(alleles.contigs, alleles.contig, alleles.pos - 1, alleles.end)
+        if near.all():
+            found = self._annotate_near(alleles)
+        else:
+            some = self._annotate_near(alleles[near])
+            found = Annotations.blank(len(alleles)).overlaid(np.flatnonzero(near), **some.columns())
+        self._tally.add(found)
+        if not self.copies:
+            return replace(found, explained=self._settings.explain)
+        values = self.sources.copy(normalise(alleles, self._describer.sequences), found.gene)
+        copied = dict(
+            zip((field.name for field in self.sources.copied_fields), values, strict=True)
+        )
+        return replace(found, explained=self._settings.explain, copied=copied)
+
+    def _annotate_near(self, alleles: Alleles) -> Annotations:
+        edits, calls = self._describer.describe(alleles)
+        found = Annotations.blank(len(alleles))
+        if len(calls):
+            found = self._score(found, edits, calls)
+        return self._mark_gaps(self._label_as_written(found, alleles, edits), edits)
+
+    def _score(self, found: Annotations, edits: Edits, calls: Calls) -> Annotations:
+        certain = np.flatnonzero(calls.change.certain)
+        scorable = calls if len(certain) == len(calls) else calls[certain]
+        sites = sites_of(scorable)
+        features = self._describer.features(edits, scorable, sites, self.model.source_features)
+        scores = score_calls(self.model, sites, features).among(certain, len(calls))
+
+        notes = calls.change.notes
+        notes[certain[scores.stages[certain] == 0]] |= Note.type_not_in_model
+        untracked = np.isnan(features[TRACK_PREFIX + "residue"]) & (
+            sites.type == VariantType.missense
+        )
+        notes[certain[sites.call[untracked]]] |= Note.no_residue_track
+
+        chosen = _reported(calls, scores, self.pack.proteins.secondary[calls.hit.transcript])
+        reported = calls if len(chosen) == len(calls) else calls[chosen]
+        if self._settings.explain:
+            wanted = np.flatnonzero(np.isin(certain[sites.call], chosen[scores.stages[chosen] > 0]))
+            some = {name: values[wanted] for name, values in features.items()}
+            edit = np.unique(scorable.hit.edit[sites.call[wanted]])
+            found.explanation[edit] = explain_calls(self.model, sites[wanted], some)
+        labels = self._labels(reported)
+        return found.overlaid(
+            reported.hit.edit, notes=reported.change.notes, **labels, **vars(scores[chosen])
+        )
+
+    def _labels(self, calls: Calls) -> dict[str, Any]:
+        proteins, hit = self.pack.proteins, calls.hit
+        length = proteins.cds_end[hit.transcript]
+        inside = (hit.cdna_end >= 0) & (hit.cdna_start <= length) & (hit.kind != Kind.STRUCTURAL)
+        return {
+            "term": most_severe(calls.change.terms),
+            "gene": proteins.gene[hit.transcript],
+            "transcript": proteins.transcript[hit.transcript],
+            "protein_change": protein_changes(calls, self._describer.sequences),
+            "residue": (calls.change.codon + 1) * inside,
+            "protein_length": length // 3 - proteins.has_stop[hit.transcript],
+        }
+
+    def _label_as_written(self, found: Annotations, alleles: Alleles, edits: Edits) -> Annotations:
+        """An indel is scored at its leftmost place, but named where it is written, as in VEP."""
+        rows = np.flatnonzero((edits.ref.length == 0) | (edits.alt.length == 0))
+        written = as_written(alleles[rows])
+        moved = written.start != edits.start[rows]
+        if not moved.any():
+            return found
+        calls = call(written[moved], self._describer.sequences)
+        rows, term = rows[moved][calls.hit.edit], most_severe(calls.change.terms)
+        same = found.transcript[rows].equals(self.pack.proteins.transcript[calls.hit.transcript])
+        unlabelled = found.category[rows] == NO_CLASS
+        eligible = np.flatnonzero((same & calls.change.certain) | unlabelled)
+        eligible = eligible[np.lexsort((term[eligible], rows[eligible]))]
+        first = eligible[run_starts(rows[eligible])]
+        first = first[term[first] != found.term[rows[first]]]
+        found.notes[rows[first]] |= Note.left_aligned
+        found.category[rows[first[unlabelled[first]]]] = Class.unscored
+        return found.overlaid(rows[first], **self._labels(calls[first]))
+
+    def _mark_gaps(self, found: Annotations, edits: Edits) -> Annotations:
+        """Alleles in coding genes that the pack has no model of."""
+        placement = self.pack.placement
+        start, end = (
+            self.pack.genome(edits.contigs, edits.contig, at) for at in (edits.start, edits.end)
+        )
+        rows, gap = placement.gaps.overlaps(start, end)
+        open_question = ~np.isin(found.category[rows], (Class.likely_pathogenic, Class.unscored))
+        wanted = np.flatnonzero(open_question & (edits.kind[rows] != Kind.NO_CHANGE))
+        if not len(wanted):
+            return found
+        first = wanted[run_starts(rows[wanted])]
+        marks = Annotations.blank(len(first))
+        marks.category[:], marks.notes[:] = Class.unscored, Note.gene_not_in_pack
+        marks = replace(marks, gene=placement.gap_genes[gap[first]])
+        return found.overlaid(rows[first], **marks.columns())
+
+    def check(self, final: bool) -> None:
+        if counts := self._tally.implausible_mismatches(final):
+            reference = self._settings.fasta or f"the {self.pack.assembly or self.pack.name} pack"
+            other = " or ".join(name for name in CHROMOSOME_LENGTHS if name != self.pack.assembly)
+            raise VcfscoreError(
+                f"REF disagrees with {reference} at {counts} coding alleles; "
+                f"if the input is {other}, give --assembly and a FASTA to match"
+            )
+
+    def provenance(self) -> dict[str, str]:
+        pack = self.pack
+        return {
+            "model": f"{self._settings.model or 'shipped'} {self.model.checksum}",
+            "pack": " ".join(filter(None, (pack.name, pack.assembly, pack.checksum))),
+            **({"fasta": str(self._settings.fasta)} if self._settings.fasta else {}),
+            **{f"source_{n}": line for n, line in enumerate(self.sources.provenance(), 1)},
+        }
+
+    def opening_notes(self) -> list[str]:
+        given = self.sources.feature_families
+        used = {given[name] for name in self.model.source_features if name in given}
+        unused = ", ".join(sorted(set(given.values()) - used))
+        return [f"the model does not use these sources' features: {unused}"] if unused else []
+
+    def summary(self) -> list[str]:
+        lines = self._tally.lines()
+        lines[0] = f"{self.pack.assembly or self.pack.name}: {lines[0]}"
+        from_pack = {
+            f for name, f in self.model.families.items() if name not in self.model.source_features
+        }
+        used = [f"{', '.join(sorted(from_pack))} from the pack"]
+        for number, stage in enumerate(self.model.stages):
+            if stage.family and (count := with_bit(self._tally.stages, 1 << number)):
+                used.append(f"{stage.family} from sources for {count:,} alleles")
+        lines += [f"feature families: {'; '.join(used)}", *self.sources.summary()]
+        if not self._settings.fasta and self._tally.noted(Note.needs_fasta | Note.ref_mismatch):
+            lines.append("for exact calls on all of them, give the reference genome with --fasta")
+        return lines
+
+
+def _reported(calls: Calls, scores: Scores, secondary: Bools) -> Ints:
+    """For each allele its highest-scoring call, unless an unscored one could be the diagnosis.
+
+    Ties go to the more severe term, then to the gene's first-choice transcript.
+    """
+    edit = calls.hit.edit
+    first = run_starts(edit)
+    if len(first) == len(edit):
+        return first
+    unscored = np.isnan(scores.score)
+    order = (secondary, most_severe(calls.change.terms))
+    best = np.lexsort((*order, np.where(unscored, 1, -scores.score), edit))[first]
+    # The ragged ends of partial transcripts would otherwise hide the scores of whole ones.
+    doubtful = unscored & ~(secondary & (calls.change.notes == Note.incomplete_cds))
+    doubt = np.lexsort((*order, ~doubtful, edit))[first]
+    return np.where(
+        doubtful[doubt] & (scores.category[best] != Class.likely_pathogenic), doubt, best
+    )

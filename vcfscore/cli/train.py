@@ -1,0 +1,132 @@
+"""`vcfscore train`: fit a model to labelled variants."""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+from time import monotonic
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from vcfscore.cli import options
+from vcfscore.errors import UsageError, require_extra
+from vcfscore.training.plan import Plan
+
+_PLAN = Plan()
+
+
+def _data(text: str, metavar: str | None = None, **more: Any) -> Any:
+    return Option(help=text, metavar=metavar, rich_help_panel="Variants", **more)
+
+
+def _step(text: str, **more: Any) -> Any:
+    return Option(help=text, rich_help_panel="Method", **more)
+
+
+def command(
+    labelled: Annotated[
+        list[Path], Argument(help="Tables, VCFs, or ClinVar's VCF or variant_summary.")
+    ],
+    output: Annotated[Path, Option("-o", "--output", metavar="DIR", help="Folder for the model.")],
+    fasta: options.FastaOption = None,
+    source: options.SourceOption = None,
+    config: options.ConfigOption = None,
+    assembly: options.AssemblyOption = None,
+    pack: options.PackOption = None,
+    label: Annotated[str | None, _data("0 and 1, or ClinVar's words.", "COLUMN")] = None,
+    pathogenic: Annotated[list[str] | None, _data("A label that is pathogenic.", "WORD")] = None,
+    benign: Annotated[list[str] | None, _data("A label that is benign.", "WORD")] = None,
+    likely: Annotated[bool, _data("Count likely pathogenic and likely benign.")] = True,
+    min_stars: Annotated[int, _data("Fewest ClinVar review stars.", "N", min=0, max=4)] = 0,
+    where: Annotated[
+        list[str] | None, _data("Keep rows with (=) or without (!=) a value.", "COLUMN=VALUE,...")
+    ] = None,
+    proxy_benign: Annotated[
+        list[Path] | None, _data("gnomAD variants to draw rare benigns from.", "FILE")
+    ] = None,
+    proxy_share: Annotated[
+        float, _data("Proxies for each labelled variant.", min=0, max=10)
+    ] = _PLAN.proxy_share,
+    hold_out: Annotated[list[Path] | None, _data("Variants never to train on.", "FILE")] = None,
+    hold_out_gene: Annotated[list[str] | None, _data("A gene never to train on.", "GENE")] = None,
+    test_share: Annotated[
+        float, _data("Share of variants to keep back, by gene, for a final test.", min=0, max=0.5)
+    ] = _PLAN.test_share,
+    balance_af: Annotated[bool, _step("Balance the classes within AF ranges.")] = True,
+    imputation: Annotated[bool, _step("Try Bayesian PCA for missing values.")] = True,
+    generation: Annotated[bool, _step("Try generated features.")] = True,
+    selection: Annotated[bool, _step("Try separated feature selection.")] = True,
+    tuning: Annotated[bool, _step("Tune LightGBM in five rounds.")] = True,
+    ablation: Annotated[bool, _step("Measure each family by leaving it out.")] = True,
+    minutes: Annotated[float, _step("Time for the five steps above.", min=0)] = _PLAN.minutes,
+    search_rows: Annotated[int, _step("Variants that they use.", min=100)] = _PLAN.search_rows,
+    most_rows: Annotated[
+        int, _step("Most variants of one type and class in a fit.", min=100)
+    ] = _PLAN.most_rows,
+    pathogenic_precision: Annotated[
+        float, _step("That likely_pathogenic must reach.", min=0.5, max=1)
+    ] = _PLAN.pathogenic_precision,
+    benign_precision: Annotated[
+        float, _step("That likely_benign must reach.", min=0.5, max=1)
+    ] = _PLAN.benign_precision,
+    seed: Annotated[int, _step("Seed of every random choice.", min=0)] = _PLAN.seed,
+    threads: Annotated[int, Option(min=0, help="Threads for LightGBM. Default: all cores.")] = 0,
+    quiet: Annotated[bool, Option("-q", "--quiet", help="Print nothing but errors.")] = False,
+) -> None:
+    """Fit a model to your own classified variants, and report how well it does.
+
+    Example: vcfscore train clinvar.vcf.gz lab.tsv -f hg38.fa -s gnomad=gnomad.store -o my-model
+    """
+    require_extra("train", "matplotlib", "scipy")
+    from vcfscore.assembly import choose_assembly
+    from vcfscore.evaluation.selection import Filters
+    from vcfscore.training.material import read_material
+    from vcfscore.training.run import REPORT, check_destination, train
+
+    if Path("-") in (*labelled, *(proxy_benign or ()), *(hold_out or ())):
+        raise UsageError("train reads files, not standard input")
+    check_destination(output)
+    started = monotonic()
+
+    def progress(message: str) -> None:
+        if not quiet:
+            minute, second = divmod(round(monotonic() - started), 60)
+            print(f"[{minute:2}:{second:02}] {message}", file=sys.stderr)
+
+    settings = options.settings_of(
+        config, fasta=fasta, sources=source, assembly=assembly, pack=pack
+    )
+    filters = Filters(
+        likely,
+        tuple(pathogenic or ()),
+        tuple(benign or ()),
+        min_stars,
+        assembly=settings.assembly or "GRCh38",
+        where=tuple(where or ()),
+    )
+    progress("reading the variants")
+    material = read_material(
+        labelled, label, filters, proxy_benign or (), hold_out or (), hold_out_gene or ()
+    )
+    found = choose_assembly(
+        settings, {}, "", [material.alleles[:: len(material.alleles) // 50_000 + 1]]
+    )
+    plan = Plan(
+        seed=seed,
+        minutes=minutes,
+        test_share=test_share,
+        proxy_share=proxy_share,
+        balance_af=balance_af,
+        imputation=imputation,
+        generation=generation,
+        selection=selection,
+        tuning=tuning,
+        ablation=ablation,
+        pathogenic_precision=pathogenic_precision,
+        benign_precision=benign_precision,
+        most_rows=most_rows,
+        search_rows=search_rows,
+        threads=threads,
+    )
+    train(material, replace(settings, assembly=found, copy=()), plan, output, progress)
+    progress(f"use it with --model {output}; its report is {output / REPORT / 'report.html'}")

@@ -1,0 +1,83 @@
+"""Alleles to consequences and features: the part of the core that training shares with scoring."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from vcfscore.alleles.contigs import assembly_of_lengths
+from vcfscore.alleles.fasta import Fasta
+from vcfscore.alleles.normalise import contradicts, normalise
+from vcfscore.alleles.table import Alleles, Edits, Kind
+from vcfscore.arrays import Bools, Floats, Ints
+from vcfscore.config import Settings
+from vcfscore.errors import VcfscoreError
+from vcfscore.features import pack_features
+from vcfscore.features.sites import Sites
+from vcfscore.genes.caller import Calls, call
+from vcfscore.genes.pack import embedded_pack, open_pack
+from vcfscore.genes.sequence import Sequences
+from vcfscore.genes.terms import Note, Term
+from vcfscore.sources import Sources
+
+# With a FASTA, an indel written this far to the right of a splice region may still belong in it.
+_LONGEST_SHIFT = 500
+
+
+class Describer:
+    def __init__(self, settings: Settings, assembly: str | None) -> None:
+        self.pack = (
+            open_pack(settings.pack, assembly)
+            if settings.pack
+            else embedded_pack(assembly or "GRCh38")
+        )
+        self.assembly = assembly or (self.pack.assembly if settings.pack else None)
+        self.fasta = Fasta(settings.fasta) if settings.fasta else None
+        if self.fasta:
+            self._check_fasta(self.fasta)
+        self.sequences = Sequences(self.pack, self.fasta)
+        self.sources = Sources(settings.sources, settings.copy, self.assembly, self.sequences)
+
+    def _check_fasta(self, fasta: Fasta) -> None:
+        found = assembly_of_lengths(fasta.lengths)
+        if found and self.pack.assembly and found != self.pack.assembly:
+            raise VcfscoreError(
+                f"{fasta.path} is {found}, but the input is {self.pack.assembly}; "
+                f"give a {self.pack.assembly} FASTA"
+            )
+        if not fasta.lengths.keys() & self.pack.contigs.keys():
+            raise VcfscoreError(
+                f"{fasta.path} has none of the contigs of the {self.pack.name} pack; "
+                "give the genome that the variants were called on, and a pack built for it"
+            )
+
+    def near(self, contigs: Sequence[str], contig: Ints, start: Ints, end: Ints) -> Bools:
+        """Whether an allele with this span of REF may have a coding or splice consequence."""
+        placement = self.pack.placement
+        origin = self.pack.genome(contigs, contig, np.zeros(1, np.int64))
+        # An insertion may lie on either side of its REF.
+        start, end = origin + start - 1, origin + np.minimum(end, 1 << 31) + 1
+        reach = _LONGEST_SHIFT if self.fasta else 0
+        return placement.sites.touches(start - reach, end) | placement.gaps.touches(start, end)
+
+    def describe(self, alleles: Alleles) -> tuple[Edits, Calls]:
+        edits = normalise(alleles, self.sequences)
+        calls = call(edits, self.sequences)
+        hit, change = calls.hit, calls.change
+        # The caller has checked the REF of an SNV in a codon; here it is everything else.
+        settled = (change.options > 0) & (alleles.ref.length[hit.edit] == 1)
+        rows = np.flatnonzero(~settled & (hit.kind != Kind.STRUCTURAL))
+        wrong = rows[contradicts(alleles[hit.edit[rows]], self.sequences)]
+        change.notes[wrong], change.certain[wrong] = Note.ref_mismatch, False
+        change.terms[wrong[change.ref.length[wrong] > 0]] = Term.coding_sequence_variant.bit
+        return edits, calls
+
+    def features(
+        self, edits: Edits, calls: Calls, sites: Sites, from_sources: Collection[str]
+    ) -> dict[str, Floats]:
+        """The pack's features, and those named of the sources'; NaN where no source gives one."""
+        features = dict.fromkeys(from_sources, np.full(len(sites), np.nan))
+        if given := [name for name in from_sources if name in self.sources.feature_families]:
+            genes = self.pack.proteins.gene[calls.hit.transcript]
+            found = self.sources.features(edits[calls.hit.edit], genes, given)
+            features |= {name: values[sites.call] for name, values in found.items()}
+        return features | pack_features(sites, self.pack)

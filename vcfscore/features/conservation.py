@@ -1,0 +1,56 @@
+"""Conservation from the pack's residue track, which a protein language model made."""
+
+import numpy as np
+
+from vcfscore.arrays import Floats, Ints, ranges
+from vcfscore.features.biochemical import AMINO_ACID_OF
+from vcfscore.features.sites import Sites, VariantType
+from vcfscore.genes.pack import Pack
+
+TRACK_PREFIX = "track_"
+_SAMPLES = np.linspace(0, 1, 12)
+
+
+def conservation(sites: Sites, pack: Pack) -> dict[str, Floats]:
+    proteins, transcript = pack.proteins, sites.transcript
+    first = proteins.first_codon[transcript]
+    last = first + proteins.cds_end[transcript] // 3 - 1
+    here = first + sites.codon
+
+    def mean_of(codons: Ints, rows: Ints | slice = slice(None)) -> Floats:
+        """From a column of codons for each site, leaving out those that have no track."""
+        values = pack.codons.sensitivity.take(np.clip(codons, first[rows], last[rows]))
+        known = np.count_nonzero(values, axis=0)
+        means = np.full(len(sites), np.nan)
+        means[rows] = values.sum(axis=0, dtype=np.int32) / np.where(known, known, np.nan)
+        return means
+
+    def along(rows: Ints, low: Ints, high: Ints) -> Floats:
+        steps = (_SAMPLES[:, None] * (high - low)[rows]).round().astype(np.int64)
+        return mean_of(low[rows] + steps, rows)
+
+    others = np.flatnonzero(
+        (sites.type != VariantType.missense) & (sites.type <= VariantType.splice_site)
+    )
+    exons, exon = pack.placement.exons, sites.exon
+    exon_first = first + exons.cdna[exon] // 3
+    last_changed = np.maximum(first + (sites.cdna + sites.ref_bases.length - 1) // 3, here)
+    profile = pack.codons.profile[here]
+    features = {
+        "residue": mean_of(np.stack([here, np.minimum(last_changed, here + 1)])),
+        "neighbours": mean_of(here + np.array([-4, -3, -2, -1, 1, 2, 3, 4])[:, None]),
+        "region": mean_of(here + np.array([-25, -19, -14, -10, -7, 7, 10, 14, 19, 25])[:, None]),
+        "protein": proteins.track_mean[transcript],
+        "removed": along(others, here, last_changed),
+        "downstream": along(others, here, last),
+        "exon": along(others, exon_first, exon_first + exons.size[exon] // 3),
+        "entropy": -(np.exp(pack.profiles) * pack.profiles).sum(axis=1)[profile],
+    }
+    # A changed residue past the first takes the profile of the codon that follows in turn.
+    profile = pack.codons.profile[ranges(here, sites.old.length)]
+    old, new = (pack.profiles[profile, AMINO_ACID_OF[x.flat()]] for x in (sites.old, sites.new))
+    likelihoods = sites.mean_over_changes(np.column_stack([old, new, new - old])).T
+    features |= dict(zip(("old_likelihood", "new_likelihood", "ratio"), likelihoods, strict=True))
+    # One missing case, which the model is trained for, rather than many partial ones.
+    tracked = (pack.codons.sensitivity[here] > 0) | (here == last)
+    return {TRACK_PREFIX + name: np.where(tracked, x, np.nan) for name, x in features.items()}

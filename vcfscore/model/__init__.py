@@ -1,0 +1,1 @@
+"""The model bundle: its stored form, scoring, classes and explanations."""

@@ -1,0 +1,116 @@
+"""A model: a folder with `manifest.json` and one LightGBM text file a stage."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, field
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from vcfscore.arrays import Bytes, Floats, Ints
+from vcfscore.container import Format
+from vcfscore.errors import VcfscoreError
+from vcfscore.model.classes import Thresholds
+from vcfscore.model.forest import Forest
+from vcfscore.model.formulas import Formula
+from vcfscore.model.imputation import Imputer
+from vcfscore.model.stage import SCORE_SO_FAR, Inputs, Stage
+
+MODEL_FORMAT = Format("model", 1, "copy it again, or make it again with vcfscore train")
+SHIPPED_MODEL = Path(__file__).parents[1] / "data" / "model"
+MANIFEST = "manifest.json"
+POPULATION = "population"
+
+
+@dataclass(frozen=True)
+class Step:
+    """What one stage did to the rows that it applied to."""
+
+    stage: Stage
+    rows: Ints
+    columns: Floats
+    log_odds: Floats
+
+
+@dataclass(frozen=True)
+class Model:
+    stages: tuple[Stage, ...]  # any population stage is last
+    families: Mapping[str, str]  # by feature
+    source_features: tuple[str, ...]
+    thresholds: tuple[Thresholds, ...] = ()
+    evidence: Mapping[str, float] = field(default_factory=dict)
+    training: Mapping[str, Any] = field(default_factory=dict)  # how it was made, for people
+    checksum: str = ""
+
+    def steps(self, types: Bytes, features: Mapping[str, Floats]) -> Iterator[Step]:
+        total = np.zeros(len(types))
+        features = {**features, SCORE_SO_FAR: total}
+        for stage in self.stages:
+            if len(rows := np.flatnonzero(stage.applies(types, features))):
+                columns = stage.inputs.columns({x: features[x][rows] for x in stage.inputs.needs})
+                step = Step(stage, rows, columns, stage.forest.predict(columns))
+                total[rows] += step.log_odds
+                yield step
+
+
+def probability(log_odds: Floats) -> Floats:
+    return 1 / (1 + np.exp(-log_odds))
+
+
+def write_model(folder: Path, model: Model) -> None:
+    stages = []
+    for stage in model.stages:
+        (folder / f"{stage.name}.txt").write_bytes(text := stage.forest.text.encode())
+        stages.append({**vars(stage), "inputs": asdict(stage.inputs), "forest": _digest(text)})
+    content = {**vars(model), "stages": stages, "thresholds": list(map(asdict, model.thresholds))}
+    del content["checksum"]
+    manifest = {"version": MODEL_FORMAT.version, "checksum": _checksum(content), **content}
+    (folder / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n")
+
+
+def read_model(folder: Path) -> Model:
+    if not (folder / MANIFEST).is_file():
+        raise VcfscoreError(f"{folder}: not a model; give the folder that vcfscore train wrote")
+    try:
+        content = json.loads((folder / MANIFEST).read_bytes())
+        MODEL_FORMAT.check_version(folder, content.pop("version"))
+        checksum = content.pop("checksum")
+        if checksum != _checksum(content):
+            raise MODEL_FORMAT.damaged(folder)
+        return Model(
+            tuple(_stage(folder, stage) for stage in content["stages"]),
+            content["families"],
+            tuple(content["source_features"]),
+            tuple(Thresholds(**row) for row in content["thresholds"]),
+            content["evidence"],
+            content["training"],
+            checksum,
+        )
+    except (ValueError, KeyError, TypeError, AttributeError, FileNotFoundError) as error:
+        raise MODEL_FORMAT.damaged(folder) from error
+
+
+def _stage(folder: Path, entry: dict[str, Any]) -> Stage:
+    # Git or an editor may have changed the line ends.
+    text = (folder / f"{Path(entry['name']).name}.txt").read_text()
+    if _digest(text.encode()) != entry["forest"]:
+        raise MODEL_FORMAT.damaged(folder)
+    inputs = _tuples(entry["inputs"])
+    formulas = tuple(Formula(**_tuples(formula)) for formula in inputs["formulas"])
+    imputer = Imputer(**_tuples(inputs["imputer"])) if inputs["imputer"] else None
+    made = {"inputs": Inputs(inputs["features"], formulas, imputer), "forest": Forest(text)}
+    return Stage(**_tuples(entry) | made)
+
+
+def _tuples(entry: dict[str, Any]) -> dict[str, Any]:
+    return {key: tuple(value) if isinstance(value, list) else value for key, value in entry.items()}
+
+
+def _checksum(content: Mapping[str, Any]) -> str:
+    return _digest(json.dumps(content, sort_keys=True).encode())
+
+
+def _digest(content: bytes) -> str:
+    return sha256(content).hexdigest()[:16]

@@ -1,0 +1,70 @@
+"""From scores to classes and to ACMG evidence, by thresholds that were set out of fold."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from vcfscore.arrays import Bytes, Floats
+from vcfscore.features.sites import VariantType
+
+AF_BANDS = ("unknown", "rare", "commoner")
+RARE_BELOW = 1e-4
+# From the strongest for benign to the strongest for pathogenic.
+EVIDENCE = (
+    *(
+        f"BP4_{level}"
+        for level in ("very_strong", "strong", "three_points", "moderate", "supporting")
+    ),
+    "",
+    *(
+        f"PP3_{level}"
+        for level in ("supporting", "moderate", "three_points", "strong", "very_strong")
+    ),
+)
+NO_EVIDENCE = EVIDENCE.index("")
+
+
+class Class(IntEnum):
+    likely_benign = 0
+    uncertain = 1
+    likely_pathogenic = 2
+    unscored = 3
+
+
+NO_CLASS = len(Class)
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    """None where the class does not reach its precision, and so is never given."""
+
+    type: str
+    af_band: str
+    benign_up_to: float | None
+    pathogenic_from: float | None
+
+
+def af_bands(af: Floats) -> Bytes:
+    return (~np.isnan(af)).astype(np.uint8) + (af >= RARE_BELOW)
+
+
+def classes(thresholds: Sequence[Thresholds], scores: Floats, types: Bytes, bands: Bytes) -> Bytes:
+    benign, pathogenic = np.full((2, len(VariantType), len(AF_BANDS)), np.nan)
+    for row in thresholds:
+        cell = VariantType[row.type], AF_BANDS.index(row.af_band)
+        benign[cell], pathogenic[cell] = row.benign_up_to, row.pathogenic_from
+    found = np.full(len(scores), Class.uncertain, np.uint8)
+    found[scores <= benign[types, bands]] = Class.likely_benign
+    found[scores >= pathogenic[types, bands]] = Class.likely_pathogenic
+    return found
+
+
+def evidence(thresholds: Mapping[str, float], scores: Floats) -> Bytes:
+    """Indices into EVIDENCE. PP3 holds from its threshold up, BP4 from its threshold down."""
+    found = np.full(len(scores), NO_EVIDENCE, np.uint8)
+    for level in sorted(map(EVIDENCE.index, thresholds), key=lambda at: abs(at - NO_EVIDENCE)):
+        threshold = thresholds[EVIDENCE[level]]
+        found[scores >= threshold if level > NO_EVIDENCE else scores <= threshold] = level
+    return found

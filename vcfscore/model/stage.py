@@ -1,0 +1,70 @@
+"""One booster, with the alleles that it applies to and the way that its inputs are made."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from vcfscore.arrays import Bools, Bytes, Floats
+from vcfscore.features.sites import VariantType
+from vcfscore.model.forest import Forest
+from vcfscore.model.formulas import Formula
+from vcfscore.model.imputation import Imputer
+
+SCORE_SO_FAR = "score_so_far"
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """The booster's columns: the features, then the formulas."""
+
+    features: tuple[str, ...]
+    formulas: tuple[Formula, ...] = ()
+    imputer: Imputer | None = None
+
+    @property
+    def names(self) -> list[str]:
+        return [*self.features, *(formula.name for formula in self.formulas)]
+
+    @property
+    def parents(self) -> list[tuple[str, ...]]:
+        """For each column, the features that share the credit for it."""
+        return [(name,) for name in self.features] + [f.parents for f in self.formulas]
+
+    @property
+    def needs(self) -> set[str]:
+        imputed = self.imputer.features if self.imputer else ()
+        return {*imputed, *(name for parents in self.parents for name in parents)}
+
+    def columns(self, features: Mapping[str, Floats]) -> Floats:
+        if self.imputer:
+            features = {**features, **self.imputer(features)}
+        columns = [features[name] for name in self.features]
+        return np.array(columns + [formula(features) for formula in self.formulas])
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    """Adds its log-odds to those of the stages before it."""
+
+    name: str
+    types: tuple[str, ...]
+    inputs: Inputs
+    forest: Forest
+    family: str | None = None  # of the sources that it reads; None for a stage on the pack alone
+    triggers: tuple[str, ...] = ()  # it applies where any of these source features is known
+
+    def applies(self, types: Bytes, features: Mapping[str, Floats]) -> Bools:
+        rows = of_types(types, self.types)
+        if self.triggers:
+            rows &= any_known(features, self.triggers)
+        return rows
+
+
+def of_types(types: Bytes, wanted: tuple[str, ...]) -> Bools:
+    return np.array([kind.name in wanted for kind in VariantType])[types]
+
+
+def any_known(features: Mapping[str, Floats], names: tuple[str, ...]) -> Bools:
+    known: Bools = ~np.logical_and.reduce([np.isnan(features[name]) for name in names])
+    return known

@@ -1,0 +1,1 @@
+"""MAGPIE's training method, from labelled variants to a model and its report."""

@@ -1,0 +1,132 @@
+"""Fitting one booster, and cross-validating it by gene."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import lightgbm
+import numpy as np
+
+from vcfscore.arrays import Bools, Columns, Floats, Ints
+from vcfscore.model.forest import Forest
+from vcfscore.model.stage import Inputs
+
+_PATIENCE, _MOST_ROUNDS = 50, 400
+STARTING_PARAMETERS: Mapping[str, float] = {
+    "learning_rate": 0.08,
+    "max_depth": 8,
+    "num_leaves": 16,
+    "max_bin": 63,
+    "min_data_in_leaf": 40,
+    "feature_fraction": 0.5,
+    "bagging_fraction": 1.0,
+    "lambda_l1": 0.0,
+    "lambda_l2": 10.0,
+    "min_split_gain": 0.0,
+}
+
+
+@dataclass(frozen=True)
+class Sample(Columns):
+    """The rows that a stage is fitted on."""
+
+    names: tuple[str, ...]
+    values: Floats  # [row, feature]
+    label: Bools
+    weight: Floats
+    offset: Floats  # the log-odds from earlier stages
+    fold: Ints
+    judged: Bools  # False for proxies and for rows with features hidden on purpose
+
+    def __len__(self) -> int:
+        return len(self.label)
+
+    @property
+    def features(self) -> dict[str, Floats]:
+        return dict(zip(self.names, self.values.T, strict=True))
+
+
+@dataclass(frozen=True)
+class Design:
+    inputs: Inputs
+    falling: frozenset[str]  # features that may only lower the score as they grow
+    seed: int
+    threads: int
+    parameters: Mapping[str, float] = field(default_factory=lambda: STARTING_PARAMETERS)
+
+    def tuned(self, **changes: float) -> "Design":
+        return replace(self, parameters={**self.parameters, **changes})
+
+    def settings(self) -> dict[str, Any]:
+        return {
+            **self.parameters,
+            "objective": "binary",
+            "bagging_freq": int(self.parameters["bagging_fraction"] < 1),
+            "monotone_constraints": [-(name in self.falling) for name in self.inputs.names],
+            "feature_pre_filter": False,
+            "seed": self.seed,
+            "deterministic": True,
+            "force_col_wise": True,
+            "num_threads": self.threads,
+            "verbosity": -1,
+        }
+
+    def dataset(self, sample: Sample) -> lightgbm.Dataset:
+        columns = self.inputs.columns(sample.features).T
+        offset = sample.offset if sample.offset.any() else None
+        return lightgbm.Dataset(columns, sample.label, weight=sample.weight, init_score=offset)
+
+
+@dataclass(frozen=True)
+class Validation:
+    forests: dict[int, Forest]  # by the fold that each has not seen
+    rounds: int
+    log_odds: Floats  # out of fold, with the offset
+    loss: float
+
+
+def fit(design: Design, sample: Sample, rounds: int) -> lightgbm.Booster:
+    return lightgbm.train(design.settings(), design.dataset(sample), rounds)
+
+
+def forest_of(booster: lightgbm.Booster, rounds: int) -> Forest:
+    return Forest(booster.model_to_string(num_iteration=rounds))
+
+
+def cross_validate(design: Design, sample: Sample) -> Validation:
+    """With early stopping on the mean loss of the folds."""
+    folds = np.unique(sample.fold[sample.judged]).tolist()
+    splits = [
+        (np.flatnonzero(sample.fold != fold), np.flatnonzero((sample.fold == fold) & sample.judged))
+        for fold in folds
+    ]
+    stopping = lightgbm.early_stopping(_PATIENCE, verbose=False, min_delta=1e-5)
+    result: Any = lightgbm.cv(
+        design.settings(),
+        design.dataset(sample),
+        _MOST_ROUNDS,
+        splits,
+        callbacks=[stopping],
+        return_cvbooster=True,
+    )
+    boosters = result["cvbooster"]
+    rounds = boosters.best_iteration if boosters.best_iteration > 0 else _MOST_ROUNDS
+    forests = {k: forest_of(b, rounds) for k, b in zip(folds, boosters.boosters, strict=True)}
+    log_odds = sample.offset + out_of_fold(
+        forests, design.inputs.columns(sample.features), sample.fold
+    )
+    losses = np.logaddexp(0, np.where(sample.label, -log_odds, log_odds))
+    loss = np.average(losses[sample.judged], weights=sample.weight[sample.judged])
+    return Validation(forests, rounds, log_odds, float(loss))
+
+
+def out_of_fold(forests: Mapping[int, Forest], columns: Floats, fold: Ints) -> Floats:
+    log_odds = np.zeros(len(fold))
+    for number, forest in forests.items():
+        log_odds[fold == number] = forest.predict(columns[:, fold == number])
+    return log_odds
+
+
+def gain_shares(booster: lightgbm.Booster) -> Floats:
+    gain = booster.feature_importance("gain")
+    return np.asarray(gain / max(gain.sum(), 1e-300))

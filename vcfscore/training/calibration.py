@@ -1,0 +1,75 @@
+"""Class and evidence thresholds, from scores that were made out of fold."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.optimize import isotonic_regression
+
+from vcfscore.arrays import Bools, Bytes, Floats
+from vcfscore.evaluation.evidence import evidence_thresholds
+from vcfscore.features.sites import VariantType
+from vcfscore.model.classes import AF_BANDS, Thresholds, af_bands
+from vcfscore.training.plan import Plan
+from vcfscore.training.sampling import matching_weights
+
+_Z = 1.645  # one-sided 95%
+# A class must also hold at its margin: easy variants may not carry doubtful ones into it.
+_MARGINAL_PATHOGENIC, _MARGINAL_BENIGN = 0.5, 0.9
+_FEWEST_IN_A_BAND = 500
+_RARE = 0.01
+
+
+def loosest_threshold(
+    scores: Floats, right: Bools, weights: Floats, precision: float, marginal: float
+) -> float | None:
+    """The lowest score from which up the Wilson bound of the share that is right meets `precision`."""
+    values, place = np.unique(scores, return_inverse=True)
+    total, hits, squares = (np.bincount(place, x) for x in (weights, weights * right, weights**2))
+    local = isotonic_regression(hits / total, weights=total).x
+    total, hits, squares = (np.cumsum(x[::-1])[::-1] for x in (total, hits, squares))
+    share, count = (hits / total).clip(0, 1), total**2 / squares
+    spread = _Z * np.sqrt(share * (1 - share) / count + _Z**2 / (4 * count**2))
+    bound = (share + _Z**2 / (2 * count) - spread) / (1 + _Z**2 / count)
+    passing = values[(bound >= precision) & (local >= marginal)]
+    return float(passing[0]) if len(passing) else None
+
+
+def class_thresholds(
+    plan: Plan, types: Bytes, labels: Bools, free: Floats, scores: Floats, af: Floats
+) -> Iterator[Thresholds]:
+    """`free` scores stand for alleles with no AF, and `scores` for those in each AF band."""
+
+    def both(scores: Floats, labels: Bools, weights: Floats) -> tuple[float | None, float | None]:
+        benign = loosest_threshold(
+            -scores, ~labels, weights, plan.benign_precision, _MARGINAL_BENIGN
+        )
+        pathogenic = loosest_threshold(
+            scores, labels, weights, plan.pathogenic_precision, _MARGINAL_PATHOGENIC
+        )
+        return None if benign is None else abs(benign), pathogenic
+
+    for kind in map(VariantType, np.unique(types[~np.isnan(free)])):
+        own = types == kind
+        without_af = both(free[own], labels[own], np.ones(own.sum()))
+        yield Thresholds(kind.name, AF_BANDS[0], *without_af)
+        if (known := np.flatnonzero(own & ~np.isnan(af))).size:
+            # Which variants have an AF depends on their label; the weights undo that.
+            share = np.full(len(known), labels[own].mean())
+            weights = matching_weights(np.zeros_like(known), labels[known], share)
+            for number, band in enumerate(AF_BANDS[1:], 1):
+                inside = af_bands(af[known]) == number
+                rows = inside if inside.sum() >= _FEWEST_IN_A_BAND else slice(None)
+                found = both(scores[known][rows], labels[known][rows], weights[rows])
+                yield Thresholds(kind.name, band, *found)
+
+
+def acmg_thresholds(
+    types: Bytes, labels: Bools, free: Floats, af: Floats, seed: int
+) -> dict[str, float]:
+    """On missense that is known to be rare, or on all that is not known to be common."""
+    rows = (types == VariantType.missense) & (af < _RARE)
+    if min((rows & labels).sum(), (rows & ~labels).sum()) < _FEWEST_IN_A_BAND:
+        rows = (types == VariantType.missense) & ~(af >= _RARE)
+    found = evidence_thresholds(labels[rows], free[rows], seed=seed).thresholds
+    # ClinGen recommends at most strong evidence from a predictor.
+    return {name: value for name, value in found.items() if not name.endswith("very_strong")}

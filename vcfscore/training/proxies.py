@@ -1,0 +1,36 @@
+"""Rare variants of healthy people, standing in for benign ones in genes that have no labels."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from vcfscore.alleles.table import Alleles
+from vcfscore.arrays import Hashes
+from vcfscore.describer import Describer
+from vcfscore.training.examples import Examples, allele_keys, examples_of, types_of
+
+PROXY_AF_RANGE = (1e-5, 1e-3)
+
+
+def proxy_examples(
+    describer: Describer,
+    candidates: Alleles,
+    barred: Hashes,
+    labelled: Examples,
+    share: float,
+    random: np.random.Generator,
+) -> Examples:
+    """A random sample of each type, and so spread over the chromosomes as the candidates are.
+
+    They have no source features, so only the stages on the pack alone see them: being in a
+    population database is what chose them.
+    """
+    keys, first = np.unique(allele_keys(describer, candidates), return_index=True)
+    rows, types = types_of(describer, candidates, np.sort(first[~np.isin(keys, barred)]))
+    wanted = np.bincount(labelled.type) * share
+    chosen = [random.permutation(rows[types == kind])[: round(n)] for kind, n in enumerate(wanted)]
+    benign = np.zeros(len(candidates), bool)
+    found, _ = examples_of(describer, candidates, benign, np.sort(np.concatenate(chosen)), ())
+    values = np.full((len(found), len(labelled.names)), np.nan)
+    values[:, [labelled.names.index(name) for name in found.names]] = found.values
+    return replace(found, names=labelled.names, values=values, proxy=np.ones(len(found), bool))

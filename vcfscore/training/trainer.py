@@ -1,0 +1,254 @@
+"""From examples to a model: a stage for each group of types, then one for each source family."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import asdict, dataclass, replace
+
+import numpy as np
+
+from vcfscore import __version__
+from vcfscore.arrays import Bools, Floats, Ints
+from vcfscore.errors import VcfscoreError
+from vcfscore.features.sites import VariantType
+from vcfscore.model.bundle import POPULATION, Model, probability
+from vcfscore.model.forest import Forest
+from vcfscore.model.scoring import DECIMALS
+from vcfscore.model.stage import SCORE_SO_FAR, Inputs, Stage, any_known, of_types
+from vcfscore.training import sampling
+from vcfscore.training.boosting import (
+    Design,
+    Sample,
+    cross_validate,
+    fit,
+    forest_of,
+    gain_shares,
+    out_of_fold,
+)
+from vcfscore.training.calibration import acmg_thresholds, class_thresholds
+from vcfscore.training.examples import Examples
+from vcfscore.training.folds import gene_folds
+from vcfscore.training.plan import FOLDS, Deadline, Plan
+from vcfscore.training.search import Search, Trial
+
+_GROUPS = {
+    "missense": ("missense",),
+    "disruptive": (
+        "inframe",
+        "stop_lost",
+        "start_lost",
+        "stop_gained",
+        "frameshift",
+        "splice_site",
+    ),
+    "silent": ("splice_region", "synonymous_at_splice", "splice_tract", "synonymous"),
+}
+FEWEST_OF_A_CLASS = 10  # for a type to be scored by a stage
+# What a source stage sees of the pack, beside the score so far.
+_CONTEXT = (
+    "variant_type",
+    "lof_ratio_upper",
+    "pli",
+    "p_recessive",
+    "missense_z",
+    "rvis_percentile",
+)
+
+
+@dataclass(frozen=True)
+class Trained:
+    model: Model
+    fold_models: list[Model]  # each fitted without the genes of its fold
+    fold: Ints
+    scores: dict[str, Floats]  # out of fold: from the pack alone, then after each source stage
+    importance: dict[str, Counter[str]]  # by stage and feature: shares of the gain
+    trials: list[Trial]
+
+
+@dataclass(frozen=True)
+class _Outline:
+    name: str
+    types: tuple[str, ...]
+    family: str | None = None
+    triggers: tuple[str, ...] = ()
+
+
+class Trainer:
+    def __init__(
+        self,
+        examples: Examples,
+        families: Mapping[str, str],
+        from_sources: tuple[str, ...],
+        plan: Plan,
+        progress: Callable[[str], None],
+    ) -> None:
+        self._examples, self._families, self._from_sources = examples, families, from_sources
+        self._plan, self._progress = plan, progress
+        self._random = np.random.default_rng(plan.seed)
+        self._features = examples.features
+        self._af = self._features.get("af", np.full(len(examples), np.nan))
+        self._fold = gene_folds(examples.gene)
+        self._log_odds = np.full(len(examples), np.nan)
+        self._trials: list[Trial] = []
+        self._importance: dict[str, Counter[str]] = {}
+
+    def train(self) -> Trained:
+        outlines = list(self._outlines())
+        deadline = Deadline.after(self._plan.minutes * 60)
+        stages, fold_forests, scores = [], [], {}
+        for number, outline in enumerate(outlines):
+            stage, forests = self._stage(outline, deadline.share(len(outlines) - number))
+            stages.append(stage)
+            fold_forests.append(forests)
+            scores[outline.family or "pack"] = probability(self._log_odds).round(DECIMALS)
+        model = self._calibrated(tuple(stages), scores)
+        fold_models = [
+            replace(
+                model,
+                # A stage that met no gene of a fold has nothing to leave out.
+                stages=tuple(
+                    replace(stage, forest=forests.get(fold, stage.forest))
+                    for stage, forests in zip(stages, fold_forests, strict=True)
+                ),
+            )
+            for fold in range(FOLDS)
+        ]
+        return Trained(model, fold_models, self._fold, scores, self._importance, self._trials)
+
+    def _learnable(self, rows: Bools, types: tuple[str, ...]) -> tuple[str, ...]:
+        """The types of which these rows hold enough of both classes, in more than one fold."""
+        examples = self._examples
+
+        def enough(chosen: Bools) -> bool:
+            return chosen.sum() >= FEWEST_OF_A_CLASS and np.ptp(self._fold[chosen]) > 0
+
+        def learnable(own: Bools) -> bool:
+            return enough(own & examples.label) and enough(own & ~examples.label)
+
+        return tuple(x for x in types if learnable(rows & (examples.type == VariantType[x])))
+
+    def _outlines(self) -> Iterator[_Outline]:
+        labelled, covered = ~self._examples.proxy, list[str]()
+        for name, wanted in _GROUPS.items():
+            if types := self._learnable(labelled, wanted):
+                covered += types
+                yield _Outline(name, types)
+        if not covered:
+            raise VcfscoreError(
+                f"no variant type has {FEWEST_OF_A_CLASS} pathogenic and {FEWEST_OF_A_CLASS} benign "
+                "variants in several genes; give more labelled variants"
+            )
+        # Frequency comes last, so that the score before it is free of frequency.
+        families = {self._families[name] for name in self._from_sources}
+        for family in sorted(families, key=lambda family: (family == POPULATION, family)):
+            names = tuple(x for x in self._from_sources if self._families[x] == family)
+            names = tuple(x for x in names if _varies(self._features[x])) or names
+            if types := self._learnable(any_known(self._features, names), tuple(covered)):
+                yield _Outline(family, types, family, names)
+            else:
+                self._progress(f"{family}: left out, as too few labelled variants have a value")
+
+    def _stage(self, outline: _Outline, deadline: Deadline) -> tuple[Stage, dict[int, Forest]]:
+        plan, examples = self._plan, self._examples
+        applies = of_types(examples.type, outline.types)
+        if outline.family:
+            applies &= any_known(self._features, outline.triggers)
+            names = (SCORE_SO_FAR, *outline.triggers, *_CONTEXT)
+        else:
+            self._log_odds[applies] = 0
+            names = tuple(name for name in examples.names if name not in self._from_sources)
+        rows = np.flatnonzero(applies)
+        columns = {**self._features, SCORE_SO_FAR: self._log_odds}
+        features = {name: columns[name][rows] for name in names}
+        sample, balance, proxy = self._sample(outline, rows, features)
+        self._progress(f"{outline.name}: fitting on {len(sample):,} variants")
+
+        falling = frozenset(name for name in names if self._families.get(name) == POPULATION)
+        varying = tuple(name for name in names if _varies(sample.features[name]))
+        design = Design(Inputs(varying), falling, plan.seed, plan.threads)
+        some = np.sort(self._random.permutation(len(sample))[: plan.search_rows])
+        without = {}
+        if proxy.any():
+            without["proxy benigns"] = sample[some[~proxy[some]]]
+        if (balance != 1).any():
+            without["AF balance"] = replace(sample, weight=sample.weight / balance)[some]
+        search = Search(outline.name, design, sample[some], self._families, deadline, self._note)
+        design = search.run(plan, without)
+
+        validation = cross_validate(design, sample)
+        booster = fit(design, sample, validation.rounds)
+        columns_of_rows = design.inputs.columns(features)
+        self._log_odds[rows] += out_of_fold(validation.forests, columns_of_rows, self._fold[rows])
+        importance = self._importance[outline.name] = Counter()
+        for parents, share in zip(design.inputs.parents, gain_shares(booster), strict=True):
+            importance.update(dict.fromkeys(parents, share / len(parents)))
+        forest = forest_of(booster, validation.rounds)
+        stage = Stage(
+            outline.name, outline.types, design.inputs, forest, outline.family, outline.triggers
+        )
+        return stage, validation.forests
+
+    def _sample(
+        self, outline: _Outline, rows: Ints, features: Mapping[str, Floats]
+    ) -> tuple[Sample, Floats, Bools]:
+        """The rows to fit on, with the AF-balancing part of each one's weight, and its being a proxy."""
+        examples, random = self._examples, self._random
+        types, label = examples.type[rows].astype(np.int64), examples.label[rows]
+        weight = sampling.thinned(types * 2 + label, self._plan.most_rows, random)
+        balance = np.ones(len(rows))
+        if outline.family:
+            # Which variants a source covers depends on their label; the weights undo that.
+            labelled = np.bincount(examples.type, ~examples.proxy).clip(1)
+            share = np.bincount(examples.type, examples.label) / labelled
+            weight *= sampling.matching_weights(types, label, share[types])
+        else:
+            weight *= sampling.usable_tracks(features, types)
+        if self._plan.balance_af and outline.family != POPULATION:
+            balance = sampling.af_balance(self._af[rows], label, types)
+
+        kept = np.flatnonzero(weight)
+        values = np.column_stack([column[kept] for column in features.values()])
+        rows, proxy = rows[kept], examples.proxy[rows[kept]]
+        weight, offset = (weight * balance)[kept], self._log_odds[rows]
+        sample = Sample(
+            tuple(features), values, label[kept], weight, offset, self._fold[rows], ~proxy
+        )
+        if outline.family:
+            return (
+                sampling.with_sources_hidden(sample, outline.triggers, random),
+                balance[kept],
+                proxy,
+            )
+        return sampling.with_tracks_hidden(sample, random), balance[kept], proxy
+
+    def _note(self, trial: Trial) -> None:
+        self._trials.append(trial)
+        outcome = {True: ", kept", False: ", not kept", None: ""}[trial.kept]
+        figures = f": loss {trial.loss:.4f}, AUROC {trial.auroc:.4f}{outcome}"
+        self._progress(f"{trial.stage}: {trial.step}{figures * (not np.isnan(trial.loss))}")
+
+    def _calibrated(self, stages: tuple[Stage, ...], scores: Mapping[str, Floats]) -> Model:
+        rows = ~self._examples.proxy
+        types, labels, plan = self._examples.type[rows], self._examples.label[rows], self._plan
+        free = [values for name, values in scores.items() if name != POPULATION][-1][rows]
+        final = list(scores.values())[-1][rows]
+        uses_af = [stage.types for stage in stages if "af" in stage.triggers]
+        af = np.where(of_types(types, uses_af[0] if uses_af else ()), self._af[rows], np.nan)
+        needed = {name for stage in stages for name in (*stage.inputs.needs, *stage.triggers)}
+        return Model(
+            stages,
+            {name: family for name, family in self._families.items() if name in needed},
+            tuple(name for name in self._from_sources if name in needed),
+            tuple(class_thresholds(plan, types, labels, free, final, af)),
+            acmg_thresholds(types, labels, free, self._af[rows], plan.seed),
+            {
+                "vcfscore": __version__,
+                "plan": asdict(plan),
+                "pathogenic": int(labels.sum()),
+                "benign": int((~labels).sum()),
+                "proxy_benign": int((~rows).sum()),
+            },
+        )
+
+
+def _varies(values: Floats) -> bool:
+    return bool(np.fmax.reduce(values, initial=-np.inf) > np.fmin.reduce(values, initial=np.inf))
