@@ -1,0 +1,1 @@
+"""Timings of vcfscore beside its peers, on seeded inputs: `python -m benchmarks [JOB...]`."""

@@ -1,0 +1,50 @@
+import argparse
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks import annotate_jobs, join_jobs
+from benchmarks.runner import Bench, WrongOutput, describe_machine, run_job
+
+JOBS = {**annotate_jobs.JOBS, **join_jobs.JOBS}
+
+
+def main() -> None:
+    listing = "\n".join(f"  {name:14} {job.__doc__}" for name, job in JOBS.items())
+    parser = argparse.ArgumentParser(
+        "python -m benchmarks",
+        description="Time vcfscore beside its peers, and check what each wrote.",
+        epilog=f"jobs:\n{listing}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("jobs", nargs="*", metavar="JOB", help="default: all")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--scale", type=float, default=1, help="of every input's size")
+    parser.add_argument("--repeat", type=int, default=3, help="the median run is shown")
+    parser.add_argument("--alone", action="store_true", help="leave out the peers")
+    parser.add_argument("--prepare", action="store_true", help="only make the inputs")
+    parser.add_argument("--vcf", type=Path, help="a real GRCh38 .vcf.gz, for the genome jobs")
+    parser.add_argument(
+        "--folder",
+        type=Path,
+        default=Path(tempfile.gettempdir()) / "vcfscore-benchmarks",
+        help="keeps the inputs between runs; needs 8 GB",
+    )
+    given = parser.parse_args()
+    if unknown := [name for name in given.jobs if name not in JOBS]:
+        parser.error(f"no such job: {', '.join(unknown)}")
+    given.folder.mkdir(parents=True, exist_ok=True)
+    bench = Bench(given.folder.resolve(), given.seed, given.scale, given.vcf)
+    print(describe_machine(), end="\n\n")
+    print("| job | command | wall s | CPU s | peak MB | times ours | output |")
+    print("|---|---|--:|--:|--:|--:|---|")
+    for name in given.jobs or JOBS:
+        runs = JOBS[name](bench)
+        try:
+            if not given.prepare:
+                run_job(name, runs[:1] if given.alone else runs, given.repeat)
+        except WrongOutput as error:
+            sys.exit(f"{name}: {error}")
+
+
+main()

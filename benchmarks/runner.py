@@ -1,0 +1,126 @@
+"""Running commands side by side. A job is a function from a `Bench` to its runs, ours first."""
+
+import os
+import platform
+import shlex
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+import numpy as np
+
+from vcfscore.files import whole_file
+
+PYTHON = shlex.quote(sys.executable)
+VCFSCORE = f"{PYTHON} -m vcfscore"
+_BUNDLED = (
+    "import sys, pysam.bcftools as b; getattr(b, sys.argv[1])(*sys.argv[2:], catch_stdout=False)"
+)
+# A child's peak memory starts at its parent's, so a small process does the measuring.
+_MEASURE = """
+import os, sys, time
+start = time.perf_counter()
+child = os.posix_spawnp("bash", ["bash", "-o", "pipefail", "-c", sys.argv[1]], os.environ)
+_, status, usage = os.wait4(child, 0)
+peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+print(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, peak / 1e6)
+sys.exit(status != 0)
+"""
+
+
+class WrongOutput(Exception):
+    """A command failed, or its output is not what the job asks for."""
+
+
+@dataclass(frozen=True)
+class Run:
+    label: str
+    command: str  # for bash; it writes nothing to stdout
+    output: Path
+    check: Callable[[Path], str]  # raises `WrongOutput`, or says what the output holds
+
+
+@dataclass(frozen=True)
+class Bench:
+    folder: Path
+    seed: int
+    scale: float
+    real_vcf: Path | None = None
+
+    def count(self, usual: int) -> int:
+        return max(round(usual * self.scale), 1)
+
+    def random(self) -> np.random.Generator:
+        return np.random.default_rng(self.seed)
+
+    def kept(self, name: str, write: Callable[[Path], object], seeded: bool = True) -> Path:
+        """An input, written only if an earlier run has not left it."""
+        path = self.folder / (f"seed{self.seed}-x{self.scale:g}-{name}" if seeded else name)
+        if not path.exists():
+            print(f"writing {path}", file=sys.stderr)
+            with whole_file(path) as partial:
+                write(partial)
+        return path
+
+
+def quoted(path: Path) -> str:
+    return shlex.quote(str(path))
+
+
+def shell(command: str) -> None:
+    subprocess.run(["bash", "-o", "pipefail", "-c", command], check=True)
+
+
+@cache
+def bcftools_commands() -> dict[str, str]:
+    """Each bcftools at hand, by label: the one on PATH first, then the one that pysam bundles."""
+    found = {}
+    if shutil.which("bcftools"):
+        found[subprocess.getoutput("bcftools --version").splitlines()[0]] = "bcftools"
+    label = f"bcftools of pysam {version('pysam')}"
+    return found | {label: f"{PYTHON} -c {shlex.quote(_BUNDLED)}"}
+
+
+def bcftools() -> str:
+    return next(iter(bcftools_commands().values()))
+
+
+def describe_machine() -> str:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    model = subprocess.getoutput("grep -m1 'model name' /proc/cpuinfo 2>/dev/null")
+    processor = model.partition(":")[2].strip() or platform.machine()
+    return f"{cores} cores of {processor}, {platform.system()}, Python {platform.python_version()}"
+
+
+def run_job(name: str, runs: Sequence[Run], repeat: int) -> None:
+    """Print a row for each run. They take turns, so that a busy spell slows them alike."""
+    timings: list[list[tuple[float, ...]]] = [[] for _ in runs]
+    verdicts = []
+    for turn in range(repeat):
+        for run, measured in zip(runs, timings, strict=True):
+            measured.append(_measure(run))
+            if turn == 0:
+                verdicts.append(
+                    f"{run.output.stat().st_size / 1e6:.1f} MB, {run.check(run.output)}"
+                )
+            run.output.unlink()
+    medians = [sorted(measured)[(repeat - 1) // 2] for measured in timings]
+    for run, (wall, cpu, peak), verdict in zip(runs, medians, verdicts, strict=True):
+        ratio = wall / medians[0][0]
+        cells = name, run.label, f"{wall:.2f}", f"{cpu:.2f}", f"{peak:.0f}", f"{ratio:.1f}", verdict
+        print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def _measure(run: Run) -> tuple[float, ...]:
+    environment = {**os.environ, "XDG_CONFIG_HOME": str(run.output.parent)}  # no user's sources
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
+    command = [sys.executable, "-S", "-c", _MEASURE, run.command]
+    done = subprocess.run(command, capture_output=True, text=True, env=environment)
+    if done.returncode:
+        raise WrongOutput(f"{run.label} failed: {done.stderr[-2000:]}")
+    return tuple(map(float, done.stdout.split()))
