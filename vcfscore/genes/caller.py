@@ -44,7 +44,8 @@ def call(edits: Edits, sequences: Sequences) -> Calls:
         hits.end >= placement.end[hits.transcript]
     )
     terms |= (engulfs & (hits.alt.length < hits.ref.length)) * Term.transcript_ablation.bit
-    certain |= (terms & _DECISIVE != 0) & (notes & Note.ref_mismatch.value == 0)
+    decided = (terms & _DECISIVE != 0) & (notes != Note.ref_mismatch)
+    certain[decided], notes[decided] = True, 0
 
     structural = hits.kind == Kind.STRUCTURAL
     found = (terms != 0) | structural

@@ -24,6 +24,8 @@ def protein_changes(calls: Calls, sequences: Sequences) -> Ragged:
     change = calls.change
     translated = change.certain & (change.ref.length + change.alt.length > 0)
     translated |= change.certain & (change.terms & Term.frameshift_variant.bit != 0)
+    # What a broken splice site does to the protein is not the change of its codons.
+    translated &= change.terms & bits(Term.splice_acceptor_variant, Term.splice_donor_variant) == 0
     start_lost = change.certain & (change.terms & Term.start_lost.bit != 0)
     shifted = (calls.hit.alt.length - calls.hit.ref.length) % 3 != 0
     single = ~shifted & (change.ref.length == 1) & (change.alt.length == 1)

@@ -87,17 +87,11 @@ class Sequences:
         return LETTER_OF_MASK[found]
 
     def _fasta_masks(self, fasta: Reference, transcript: Ints, cdna: Ints) -> Bytes:
-        placement, exons = self.pack.placement, self.pack.placement.exons
-        exon = np.searchsorted(exons.key, cdna_key(transcript, cdna), "right") - 1
-        axis = exons.start[exon] + cdna - exons.cdna[exon]
-        exonic = (exons.transcript[exon] == transcript) & (axis >= exons.start[exon])
-        exonic &= axis < exons.end[exon]
-        minus = placement.strand[transcript] < 0
-        genome = (axis - placement.origin[transcript]) * placement.strand[transcript] - minus
-        contig = np.where(exonic, genome >> CONTIG_BITS, -1)
+        genome = genome_of(self.pack, transcript, cdna)
+        contig = genome >> CONTIG_BITS
         masks = np.full(len(cdna), ANY_BASE, np.uint8)
         names = list(self.pack.contigs)
-        for number in np.flatnonzero(np.bincount(contig[exonic])):
+        for number in np.flatnonzero(np.bincount(contig[contig >= 0])):
             rows = np.flatnonzero(contig == number)
             letters = fasta.bases(names[number], genome[rows] - (number << CONTIG_BITS))
             masks[rows] = MASK_OF_LETTER[letters]
@@ -119,3 +113,14 @@ def exonic_bases(pack: Pack, genome: Ints) -> tuple[Ints, Ints, Ints]:
     exonic = (axis >= exons.start[exon]) & (axis < exons.end[exon])
     cdna = exons.cdna[exon] + axis - exons.start[exon]
     return row[exonic], transcript[exonic], cdna[exonic]
+
+
+def genome_of(pack: Pack, transcript: Ints, cdna: Ints) -> Ints:
+    """The genome coordinates of bases of cDNA, or -1 for those in no exon."""
+    placement, exons = pack.placement, pack.placement.exons
+    exon = np.searchsorted(exons.key, cdna_key(transcript, cdna), "right") - 1
+    axis = exons.start[exon] + cdna - exons.cdna[exon]
+    exonic = (exons.transcript[exon] == transcript) & (axis >= exons.start[exon])
+    exonic &= axis < exons.end[exon]
+    strand = placement.strand[transcript]
+    return np.where(exonic, (axis - placement.origin[transcript]) * strand - (strand < 0), -1)
