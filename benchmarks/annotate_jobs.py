@@ -177,7 +177,8 @@ def _against_a_lookup(bench: Bench, source: Path, least: int = 1) -> list[Run]:
     def write_table(path: Path) -> None:
         scored = f"{VCFSCORE} annotate -q {fasta} --min-score 0 {quoted(source)}"
         plain = bench.folder / "scores.tsv"
-        shell(f"{scored} | {bcftools()} query {rows} - > {quoted(plain)}")
+        split = f"{bcftools()} norm -m- -Ou -"
+        shell(f"{scored} | {split} | {bcftools()} query {rows} - > {quoted(plain)}")
         pysam.tabix_compress(str(plain), str(path), force=True)
         plain.unlink()
 

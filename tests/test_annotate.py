@@ -9,9 +9,9 @@ import tarfile
 import pysam
 import pytest
 
-from tests.vcf.support import bcftools, bcftools_command, body, stripped
+from tests.vcf.support import HEADER, bcftools, bcftools_command, bgzipped, body, stripped
 from vcfscore.annotate_vcf import annotate_vcf
-from vcfscore.config import Settings
+from vcfscore.config import Settings, load_settings
 from vcfscore.errors import VcfscoreError
 
 PLATINUM = "vcf/grch38/NA12878.platinum.chr21.vcf.gz"
@@ -130,3 +130,19 @@ def test_a_plain_run_loads_nothing_that_it_does_not_use(data, tmp_path):
     loaded = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "numpy" in loaded
     assert not loaded & {"cyvcf2", "pysam", "pandas", "sklearn", "matplotlib", "rich.progress"}
+
+
+@pytest.mark.parametrize("kind", ["v", "b"])
+def test_copied_values_reach_every_record_and_are_replaced_by_the_next_run(tmp_path, kind):
+    calls = HEADER + b"chr1\t500\t.\tA\tG,T\t.\t.\tDB\tGT\t0/1\t0/2\n"
+    path = tmp_path / "calls"
+    path.write_bytes(calls)
+    for number, (row, expected) in enumerate(
+        [(b"500\t.\tA\tT\t.\t.\tDP=70000", b"DB;db_DP=.,70000"), (b"9\t.\tA\tT\t.\t.\tDP=1", b"DB")]
+    ):
+        source = tmp_path / f"source{number}.vcf.gz"
+        source.write_bytes(bgzipped(HEADER + b"chr1\t%b\tGT\t0\t0\n" % row))
+        pysam.tabix_index(str(source), preset="vcf")
+        settings = load_settings(sources=[f"db={source}"], copy=["db:DP"])
+        annotate_vcf(path, path := tmp_path / f"out{number}", settings, output_type=kind)
+        assert body(bcftools("view", path))[0].split(b"\t")[7] == expected

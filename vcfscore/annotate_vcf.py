@@ -20,7 +20,7 @@ from vcfscore.vcf.regions import Regions
 from vcfscore.vcf.writer import Output
 from vcfscore.vcf_job import Summary, VcfJob, located
 
-_BATCH = 100_000  # alleles scored at once, which bounds memory and the wait after Ctrl-C
+_BATCH = 25_000  # alleles scored at once, which bounds memory and the wait after Ctrl-C
 _EXPLAINED_BATCH, _EXPLAINED_CHUNK = 200, 1 << 19
 
 

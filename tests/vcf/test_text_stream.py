@@ -124,6 +124,8 @@ def test_a_line_of_500000_samples(run):
     names = b"".join(b"\tS%d" % number for number in range(499_998))
     lines = [b"chr1\t%d\t.\tA\tG\t.\t.\t.\tGT%b\n" % (n, b"\t0/1" * 500_000) for n in (5, 500, 7)]
     text = HEADER[:-1] + names + b"\n" + b"".join(lines)
+    text += (stale := lines[1].replace(b".\tGT", b"VCFSCORE=1;DB\tGT"))
+    lines.append(stale)
     assert body(run(bgzipped(text))) == [annotated(line) for line in lines]
 
 

@@ -12,6 +12,7 @@ from vcfscore.vcf.records import BadRecord, InfoUpdate, Records
 from vcfscore.vcf.splice import Splices, constant, glued, grouped, lists, spread
 
 _INFO, _SITE_COLUMNS = 7, 8
+_MANY_COLUMNS = 1000  # from here, reading every INFO is quicker than searching whole lines
 _ANGLE = byte_set(b"<")
 
 
@@ -23,7 +24,7 @@ def quoted(line: Buffer) -> str:
 class TextRecords(Records):
     def __init__(self, content: Buffer, width: int) -> None:
         """`width` is the header's number of columns."""
-        self.content = content
+        self.content, self._wide = content, width > _MANY_COLUMNS
         lines = scan.Lines.of(content)
         self.lines = len(lines)
         self.stop = np.append(lines.start[1:], len(content))
@@ -109,15 +110,19 @@ class TextRecords(Records):
 
     def _with_old_values(self, update: InfoUpdate) -> Ints:
         """The records with a key to replace, whether or not the header declares it."""
+        rows = np.arange(len(self)) if self._wide else self._mentioning(update)
+        if not len(rows):
+            return rows
+        info = self._lines[rows].leading(_SITE_COLUMNS)[_INFO]
+        entries, counts = scan.split(info, ord(";"))
+        rows = rows[owners(counts)[_is_replaced(entries, update)]]
+        return rows[run_starts(rows)]
+
+    def _mentioning(self, update: InfoUpdate) -> Ints:
         names = (field.name for field in update.fields if not field.name.startswith(update.prefix))
         stems = {update.prefix, *("".join(name.partition("_")[:2]) for name in names)}
         hits = np.concatenate([scan.occurrences(self._lines.data, s.encode()) for s in stems])
-        if not len(hits):
-            return hits
         rows = np.sort(np.searchsorted(self.start, hits, "right") - 1)
-        rows = rows[run_starts(rows)]
-        entries, counts = scan.split(self._lines[rows].column(_INFO), ord(";"))
-        rows = rows[owners(counts)[_is_replaced(entries, update)]]
         return rows[run_starts(rows)]
 
 
