@@ -12,7 +12,7 @@ from vcfscore.genes.terms import NO_TERM, TERM_NAMES, Note
 from vcfscore.info import InfoField, escaped
 from vcfscore.model.classes import EVIDENCE, NO_CLASS, NO_EVIDENCE, Class
 from vcfscore.model.scoring import DECIMALS
-from vcfscore.ragged import Ragged, decimal, overlay
+from vcfscore.ragged import Ragged, decimal, overlay, scattered
 
 FIELDS = (
     InfoField("VCFSCORE", "Float", "Pathogenicity score, from 0 (benign) to 1 (pathogenic)"),
@@ -27,6 +27,7 @@ FIELDS = (
     InfoField("VCFSCORE_NOTE", "String", "Why the score is missing or weaker; joined by &"),
 )
 WHY = InfoField("VCFSCORE_WHY", "String", "Largest contributions to the log-odds of the score")
+FREQUENCY = InfoField("VCFSCORE_AF", "Float", "Population frequency in the sources; 0 if absent")
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Annotations:
 
     score: Floats  # NaN where there is none
     frequency_free: Floats
+    frequency: Floats  # in the population: 0 if looked up and absent, NaN if unknown
     category: Bytes  # a `Class`, or NO_CLASS for an allele with no coding or splice consequence
     term: Bytes
     gene: Ragged
@@ -47,6 +49,7 @@ class Annotations:
     stages: Ints  # a bit for each of the model's stages that applied
     explanation: NDArray[np.object_]  # an `Explanation` or None
     explained: bool = False
+    has_frequency: bool = False  # whether any source gives one
     copied: dict[str, Ragged] = field(default_factory=dict)
 
     @classmethod
@@ -58,6 +61,7 @@ class Annotations:
         return cls(
             score=np.full(count, np.nan),
             frequency_free=np.full(count, np.nan),
+            frequency=np.full(count, np.nan),
             category=np.full(count, NO_CLASS, np.uint8),
             term=np.full(count, NO_TERM, np.uint8),
             gene=empty,
@@ -105,6 +109,10 @@ class Annotations:
         if self.explained:
             briefs = (found.brief().encode() if found else b"" for found in self.explanation)
             text[WHY.name] = Ragged.of(briefs)
+        if self.has_frequency:
+            known = np.flatnonzero(~np.isnan(self.frequency))
+            written = Ragged.of(b"%.6g" % value for value in self.frequency[known].tolist())
+            text[FREQUENCY.name] = scattered(len(self.frequency), [(known, written)])
         return text | self.copied
 
 

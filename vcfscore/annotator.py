@@ -9,7 +9,7 @@ import numpy as np
 from vcfscore.alleles.contigs import CHROMOSOME_LENGTHS, canonical
 from vcfscore.alleles.normalise import as_written, normalise
 from vcfscore.alleles.table import Alleles, Edits, Kind
-from vcfscore.annotations import FIELDS, WHY, Annotations
+from vcfscore.annotations import FIELDS, FREQUENCY, WHY, Annotations
 from vcfscore.arrays import Bools, Ints, run_starts
 from vcfscore.config import Settings
 from vcfscore.describer import Describer
@@ -33,7 +33,9 @@ class Annotator:
         self._describer = Describer(settings, assembly)
         self.pack, self.sources = self._describer.pack, self._describer.sources
         self.assembly = self._describer.assembly
-        self.fields = (*FIELDS, *([WHY] if settings.explain else []), *self.sources.copied_fields)
+        self._has_frequency = "af" in self.sources.feature_families
+        optional = [WHY] * settings.explain + [FREQUENCY] * self._has_frequency
+        self.fields = (*FIELDS, *optional, *self.sources.copied_fields)
         self.copies = bool(self.sources.copied_fields)
         self._tally = Tally()
 
@@ -43,35 +45,52 @@ class Annotator:
     def knows_contig(self, name: str) -> bool:
         return canonical(name) in self.pack.contigs
 
-    def annotate(self, alleles: Alleles) -> Annotations:
+    def annotate(self, alleles: Alleles, explain: bool | None = None) -> Annotations:
+        explain = self._settings.explain if explain is None else explain
         near = self.near(alleles.contigs, alleles.contig, alleles.pos - 1, alleles.end)
         if near.all():
-            found = self._annotate_near(alleles)
+            found = self._annotate_near(alleles, explain)
         else:
-            some = self._annotate_near(alleles[near])
+            some = self._annotate_near(alleles[near], explain)
             found = Annotations.blank(len(alleles)).overlaid(np.flatnonzero(near), **some.columns())
         self._tally.add(found)
+        found = replace(found, explained=explain, has_frequency=self._has_frequency)
         if not self.copies:
-            return replace(found, explained=self._settings.explain)
+            return found
         values = self.sources.copy(normalise(alleles, self._describer.sequences), found.gene)
         copied = dict(
             zip((field.name for field in self.sources.copied_fields), values, strict=True)
         )
-        return replace(found, explained=self._settings.explain, copied=copied)
+        return replace(found, copied=copied)
 
-    def _annotate_near(self, alleles: Alleles) -> Annotations:
+    def _annotate_near(self, alleles: Alleles, explain: bool) -> Annotations:
         edits, calls = self._describer.describe(alleles)
         found = Annotations.blank(len(alleles))
         if len(calls):
-            found = self._score(found, edits, calls)
-        return self._mark_gaps(self._label_as_written(found, alleles, edits), edits)
+            found = self._score(found, edits, calls, explain)
+        found = self._mark_gaps(self._label_as_written(found, alleles, edits), edits)
+        if self._has_frequency:
+            self._add_frequencies(found, edits, calls)
+        return found
 
-    def _score(self, found: Annotations, edits: Edits, calls: Calls) -> Annotations:
+    def _add_frequencies(self, found: Annotations, edits: Edits, calls: Calls) -> None:
+        """Those that scoring did not look up: they tell most about an allele with no score."""
+        wanted = found.category != NO_CLASS
+        if "af" in self.model.source_features:
+            wanted[calls.hit.edit[calls.change.certain]] = False
+        rows = np.flatnonzero(wanted)
+        found.frequency[rows] = self.sources.features(edits[rows], found.gene[rows], ["af"])["af"]
+        # An allele with a wrong REF is in no source, however common it is.
+        found.frequency[(found.frequency == 0) & (found.notes & Note.ref_mismatch > 0)] = np.nan
+
+    def _score(self, found: Annotations, edits: Edits, calls: Calls, explain: bool) -> Annotations:
         certain = np.flatnonzero(calls.change.certain)
         scorable = calls if len(certain) == len(calls) else calls[certain]
         sites = sites_of(scorable)
         features = self._describer.features(edits, scorable, sites, self.model.source_features)
         scores = score_calls(self.model, sites, features).among(certain, len(calls))
+        if "af" in features:
+            found.frequency[scorable.hit.edit[sites.call]] = features["af"]
 
         notes = calls.change.notes
         notes[certain[scores.stages[certain] == 0]] |= Note.type_not_in_model
@@ -82,7 +101,7 @@ class Annotator:
 
         chosen = _reported(calls, scores, self.pack.proteins.secondary[calls.hit.transcript])
         reported = calls if len(chosen) == len(calls) else calls[chosen]
-        if self._settings.explain:
+        if explain:
             wanted = np.flatnonzero(np.isin(certain[sites.call], chosen[scores.stages[chosen] > 0]))
             some = {name: values[wanted] for name, values in features.items()}
             edit = np.unique(scorable.hit.edit[sites.call[wanted]])
@@ -139,10 +158,12 @@ class Annotator:
         marks = Annotations.blank(len(first))
         marks.category[:], marks.notes[:] = Class.unscored, Note.gene_not_in_pack
         marks = replace(marks, gene=placement.gap_genes[gap[first]])
+        marks.frequency[:] = found.frequency[rows[first]]
         return found.overlaid(rows[first], **marks.columns())
 
-    def check(self, final: bool) -> None:
-        if counts := self._tally.implausible_mismatches(final):
+    def check(self, final: bool, tally: Tally | None = None) -> None:
+        """Refuse a wrong assembly, by the given tally or else by all that was annotated."""
+        if counts := (tally or self._tally).implausible_mismatches(final):
             reference = self._settings.fasta or f"the {self.pack.assembly or self.pack.name} pack"
             other = " or ".join(name for name in CHROMOSOME_LENGTHS if name != self.pack.assembly)
             raise VcfscoreError(
