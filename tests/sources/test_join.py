@@ -228,3 +228,15 @@ def test_a_source_with_no_rows_and_a_query_with_none(tmp_path):
     empty = Lookup(indexed(tmp_path / "s.gz", vcf_text([], GNOMAD)), "AF")
     assert empty.feature("af", "1 5 A C") == [None]
     assert empty.copy() == []
+
+
+def test_an_indel_finds_itself_however_little_of_the_sequence_is_known(tmp_path):
+    rng = random.Random(1)
+    for _ in range(150):
+        sequence = "".join(rng.choices(["A", "AAA", "AC", "ACAC"], k=40))
+        known = Sequence("".join(rng.choice([base] * 4 + ["N"]) for base in sequence))
+        start, size = rng.randrange(10, 30), rng.randrange(1, 4)
+        alleles = [sequence[start : start + 1 + size], sequence[start]][:: rng.choice([1, -1])]
+        variant = "1 {} {} {}".format(start + 1, *alleles)
+        source = vcf_source(tmp_path / "s.gz", [f"{variant} SC=1"])
+        assert Lookup(source, "SC", reference=known).copy(variant) == ["1"]

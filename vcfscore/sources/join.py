@@ -68,7 +68,8 @@ class Query:
         start, end = self.bases
         end = np.minimum(end, start + MAX_BASES)
         if self.reference and len(rows := np.flatnonzero(self._indel & self.spelled)):
-            end[rows] += _room_to_the_right(self.edits[rows], self.reference)
+            # One more, since a row may start at the unknown base that stopped the shift.
+            end[rows] += _room_to_the_right(self.edits[rows], self.reference) + 1
         return start, end
 
     @cached_property
