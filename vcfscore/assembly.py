@@ -50,7 +50,7 @@ def choose_assembly(
     if len(named) == 1:
         return named[0]
     # A FASTA may be a standing setting, so it settles only what the REF bases leave open.
-    voted, matters = _vote(batches)
+    voted, matters = vote(batches)
     if voted or not matters:
         return voted or _of_fasta(settings)
     if of_fasta := _of_fasta(settings):
@@ -65,7 +65,7 @@ def _of_fasta(settings: Settings) -> str | None:
     return assembly_of_lengths(Fasta(settings.fasta).lengths) if settings.fasta else None
 
 
-def _vote(batches: Iterable[Alleles]) -> tuple[str | None, bool]:
+def vote(batches: Iterable[Alleles]) -> tuple[str | None, bool]:
     """The assembly that the alleles show, and whether any lies in a gene of either."""
     assemblies = list(CHROMOSOME_LENGTHS)
     agreement, in_genes, total = np.zeros(2), np.zeros(2), 0

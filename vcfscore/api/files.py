@@ -1,0 +1,45 @@
+"""The file commands as functions."""
+
+from dataclasses import replace
+from typing import Unpack
+
+from vcfscore.api.options import AnyPath, Options, settings_of
+
+
+def annotate(
+    source: AnyPath,
+    target: AnyPath,
+    *,
+    regions: str | None = None,
+    min_score: float | None = None,
+    explain: bool = False,
+    index: bool = False,
+    threads: int | None = None,
+    **options: Unpack[Options],
+) -> list[str]:
+    """As `vcfscore annotate SOURCE -o TARGET`. Returns the lines of its summary."""
+    from vcfscore.annotate_vcf import annotate_vcf
+    from vcfscore.vcf.regions import Regions
+
+    notes: list[str] = []
+    summary = annotate_vcf(
+        source,
+        target,
+        replace(settings_of(None, options), explain=explain),
+        regions=None if regions is None else Regions.parse(regions, False),
+        min_score=min_score,
+        index="csi" if index else None,
+        threads=threads,
+        on_note=notes.append,
+    )
+    return [*notes, *summary.lines]
+
+
+def score_table(
+    source: AnyPath, target: AnyPath, *, explain: bool = False, **options: Unpack[Options]
+) -> list[str]:
+    """As `vcfscore score SOURCE -o TARGET`. Returns the lines of its summary."""
+    from vcfscore.annotate_table import annotate_table
+
+    settings = replace(settings_of(None, options), explain=explain)
+    return annotate_table(source, target, settings).lines
