@@ -12,7 +12,7 @@ from vcfscore import __version__
 from vcfscore.errors import VcfscoreError
 
 # Each is a module here whose `command` is a function, or a Typer of subcommands.
-COMMANDS = ("annotate", "pack", "sources", "train", "evaluate")
+COMMANDS = ("annotate", "score", "explain", "shards", "plugin", "worker", "pack", "sources", "train", "evaluate", "report")
 
 
 def _show_version(wanted: bool) -> None:
@@ -48,7 +48,9 @@ def _application(wanted: str) -> typer.Typer:
 
 def main() -> None:
     # An exception rather than the default death, so that half-written files are removed.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
+            signal.signal(number, lambda received, _: sys.exit(128 + received))
     # Chunks are the unit of parallel work; a BLAS pool only adds start-up time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:

@@ -1,0 +1,75 @@
+"""`vcfscore report`."""
+
+import os
+import signal
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from vcfscore.cli.progress import progress_bar
+from vcfscore.errors import UsageError
+
+
+def command(
+    source: Annotated[
+        str, Argument(metavar="ANNOTATED", help="What vcfscore annotate wrote; - for stdin.")
+    ],
+    output: Annotated[
+        str, Option("-o", "--output", metavar="OUT", help="The HTML file; - for stdout.")
+    ],
+    genes: Annotated[
+        list[str] | None,
+        Option("-g", "--genes", metavar="SYMBOL,...", help="Only alleles in these genes."),
+    ] = None,
+    genes_file: Annotated[
+        Path | None,
+        Option("-G", "--genes-file", help="The same from a list, or a table with a gene column."),
+    ] = None,
+    samples: Annotated[
+        list[str] | None,
+        Option("-s", "--samples", metavar="NAME,...", help="Only these, and what they may carry."),
+    ] = None,
+    top: Annotated[
+        int,
+        Option(
+            min=1, max=500_000, metavar="N", help="Scored alleles to keep, and as many unscored."
+        ),
+    ] = 50_000,
+    title: Annotated[
+        str | None, Option(metavar="TEXT", help="The heading. Default: the input's name.")
+    ] = None,
+    threads: Annotated[
+        int | None,
+        Option(min=0, max=256, metavar="N", help="Worker threads. Default: one a core, up to 4."),
+    ] = None,
+    quiet: Annotated[bool, Option("-q", "--quiet", help="Print nothing but errors.")] = False,
+) -> None:
+    """Turn an annotated VCF into one HTML page, with candidates to sort and filter.
+
+    Example: vcfscore report scored.vcf.gz -o report.html
+    """
+    from vcfscore.report import write_report
+    from vcfscore.report.genes import parse_genes, read_genes
+
+    symbols = parse_genes(" ".join(genes or ()))
+    if genes and not symbols:
+        raise UsageError("--genes: name at least one, as in --genes BRCA1,BRCA2")
+    symbols += read_genes(genes_file) if genes_file else []
+    try:
+        with progress_bar(os.isatty(2) and not quiet) as advance:
+            lines = write_report(
+                source,
+                output,
+                top=top,
+                genes=symbols,
+                samples=[name for names in samples or () for name in names.split(",")],
+                title=title,
+                threads=threads,
+                on_progress=advance,
+            )
+    except BrokenPipeError:
+        raise Exit(128 + signal.SIGPIPE) from None
+    for line in () if quiet else lines:
+        print(f"vcfscore: {line}", file=sys.stderr)

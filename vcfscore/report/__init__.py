@@ -1,0 +1,81 @@
+"""An annotated VCF as one HTML page: the library call behind `vcfscore report`."""
+
+import os
+from collections.abc import Callable, Collection, Sequence
+from contextlib import closing
+from pathlib import Path
+
+from vcfscore.errors import UsageError
+from vcfscore.files import whole_file
+from vcfscore.pipeline import default_threads, ordered_map
+from vcfscore.report.findings import Finder
+from vcfscore.report.genes import GeneIndex
+from vcfscore.report.genotypes import Samples
+from vcfscore.report.page import page
+from vcfscore.report.provenance import Provenance
+from vcfscore.report.shortlist import Shortlist
+from vcfscore.report.totals import Totals
+from vcfscore.vcf.chunks import CHUNK_SIZE
+from vcfscore.vcf.reader import Reader
+from vcfscore.vcf_job import located
+
+
+def write_report(
+    source: str | os.PathLike[str],
+    target: str | os.PathLike[str],
+    *,
+    top: int = 50_000,  # more than one genome has
+    genes: Collection[str] = (),
+    samples: Sequence[str] = (),
+    title: str | None = None,
+    threads: int | None = None,
+    chunk_size: int = CHUNK_SIZE,
+    on_progress: Callable[[int, float | None], None] = lambda records, fraction: None,
+) -> list[str]:
+    """Write the page, and return a summary for people. `-` is standard input or output.
+
+    It holds the `top` highest-scoring alleles and as many unscored ones, of those that lie in
+    `genes` and that one of `samples` may carry, where these are given.
+    """
+    path = None if os.fspath(source) == "-" else Path(source)
+    output = Path("/dev/stdout" if os.fspath(target) == "-" else target)
+    with closing(Reader(path, chunk_size)) as reader:
+        if output.is_file() and os.path.samestat(output.stat(), reader.status):
+            raise UsageError(f"{output}: is also the input; write to another file")
+        provenance = Provenance.of(reader.header, reader.name)
+        index = GeneIndex(provenance.assembly, genes)
+        finder = Finder(reader, provenance, index, Samples.of(reader, samples))
+        totals, shortlist = Totals(), Shortlist(top)
+        threads = default_threads() if threads is None else threads
+        with (
+            closing(ordered_map(finder.find, reader.chunks(), threads)) as results,
+            located(reader) as passed,
+        ):
+            for found in results:
+                passed(found.lines)
+                totals.add(found.totals)
+                shortlist.add(found.candidates)
+                fraction = min(reader.position / reader.size, 1) if reader.size else None
+                on_progress(totals.records, fraction)
+    shortlist.trim()
+    text = page(title or Path(reader.name).name, finder, totals, shortlist)
+    if os.fspath(target) == "-":
+        with open(1, "wb", closefd=False) as stream:
+            stream.write(text)
+    else:
+        with whole_file(output) as partial:
+            partial.write_bytes(text)
+    return _summary(totals, shortlist, index.unknown(totals.genes))
+
+
+def _summary(totals: Totals, shortlist: Shortlist, unknown: list[str]) -> list[str]:
+    scored, unscored = shortlist.counts()
+    lines = [
+        f"{totals.records:,} records read; the report holds {scored:,} of {totals.scored:,} "
+        f"scored alleles and {unscored:,} of {totals.unscored:,} unscored ones"
+    ]
+    if shortlist.omitted:
+        lines.append("to see the rest, raise --top, or narrow it with --genes or --samples")
+    if unknown:
+        lines.append(f"not current gene symbols, so nothing was found: {', '.join(unknown)}")
+    return lines

@@ -1,0 +1,90 @@
+"""Gene lists, and the genes that an allele touches besides the one that it was scored on."""
+
+import re
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+import numpy as np
+
+from vcfscore.alleles.contigs import canonical
+from vcfscore.alleles.table import Alleles
+from vcfscore.arrays import Bools
+from vcfscore.errors import VcfscoreError
+from vcfscore.genes.pack import embedded_pack
+from vcfscore.ragged import Ragged, scattered
+from vcfscore.tables import open_table
+from vcfscore.vcf.scan import distinct
+
+_HEADINGS = ("gene symbol", "hgnc symbol", "approved symbol", "symbol", "gene", "gene name")
+_SYMBOL = re.compile(r"[^\s,;|\"']+")
+
+
+def parse_genes(text: str) -> list[str]:
+    return _SYMBOL.findall(text)
+
+
+def read_genes(path: Path) -> list[str]:
+    """A table's column of symbols, or else every word of a plain list."""
+    with open_table(path, _HEADINGS) as table:
+        column = table.find(*_HEADINGS)
+        if column is not None:
+            cells = [row[column] for batch in table.batches() for row in batch.rows]
+    if column is None:
+        lines = path.read_text("utf-8-sig", errors="replace").splitlines()
+        cells = [line.partition("#")[0] for line in lines]
+    if not (genes := parse_genes(" ".join(cells))):
+        raise VcfscoreError(f"{path}: names no gene; list one symbol a line")
+    return genes
+
+
+class GeneIndex:
+    """The VCF names one gene an allele, but genes overlap, and a deletion may span many."""
+
+    def __init__(self, assembly: str | None, wanted: Collection[str]) -> None:
+        self._pack = pack = embedded_pack(assembly) if assembly else None
+        self.wanted = {symbol.upper(): symbol for symbol in wanted}
+        names = [*pack.proteins.gene.tolist(), *pack.placement.gap_genes.tolist()] if pack else []
+        self.symbols = sorted(name.decode() for name in set(names))
+
+    def touched(self, alleles: Alleles, named: Ragged) -> Ragged:
+        """For each allele the named gene, then any other that it touches, joined by commas."""
+        if self._pack is None:
+            return named
+        pack, placement = self._pack, self._pack.placement
+        start, end = (
+            pack.genome(alleles.contigs, alleles.contig, at)
+            for at in (alleles.pos - 1, alleles.end)
+        )
+        in_exon, exon = placement.sites.overlaps(start, end)
+        in_gap, gap = placement.gaps.overlaps(start, end)
+        others: dict[int, set[bytes]] = {}
+        for rows, genes in (
+            (in_exon, pack.proteins.gene[placement.exons.transcript[exon]]),
+            (in_gap, placement.gap_genes[gap]),
+        ):
+            other = ~genes.equals(named[rows])
+            for row, gene in zip(rows[other].tolist(), genes[other].tolist(), strict=True):
+                others.setdefault(row, set()).add(gene)
+        rows = np.array(list(others), np.int64)
+        pairs = zip(named[rows].tolist(), others.values(), strict=True)
+        joined = Ragged.of(b",".join([own, *sorted(more)]) for own, more in pairs)
+        return scattered(len(named), [(np.arange(len(named)), named), (rows, joined)])
+
+    def selects(self, touched: Ragged) -> Bools:
+        if not self.wanted:
+            return np.ones(len(touched), bool)
+        groups, number = distinct(touched)
+        listed = [not self.wanted.keys().isdisjoint(each.upper().split(",")) for each in groups]
+        return np.array(listed, bool)[number]
+
+    def lacks_contig(self, pack: str, contig: str) -> bool:
+        """Whether the pack that a header names is known to have no genes there."""
+        own = self._pack
+        return bool(
+            own and pack.startswith(f"{own.name} ") and canonical(contig) not in own.contigs
+        )
+
+    def unknown(self, seen: Iterable[str]) -> list[str]:
+        """Wanted symbols that neither the pack nor the file has: mistyped, or withdrawn."""
+        known = {symbol.upper() for symbol in (*self.symbols, *seen)}
+        return [symbol for key, symbol in self.wanted.items() if key not in known]

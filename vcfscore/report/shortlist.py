@@ -1,0 +1,66 @@
+"""The best candidates so far, in memory that does not grow with the input."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from vcfscore.arrays import Bools, Columns, Floats
+from vcfscore.ragged import Ragged
+from vcfscore.report.totals import count_words
+from vcfscore.vcf.scan import flat
+
+
+@dataclass(frozen=True)
+class Candidates(Columns):
+    unscored: Bools
+    merit: Floats  # the score; of an unscored allele, how rare it is
+    genes: Ragged  # joined by commas
+    text: Ragged  # a line of the page's table
+
+    @classmethod
+    def joined(cls, parts: list[Self]) -> Self:
+        """With strings of their own, so that the buffers that those lay in can go."""
+
+        def strings(columns: list[Ragged]) -> Ragged:
+            data = np.concatenate([np.zeros(0, np.uint8), *map(flat, columns)])
+            lengths = [np.zeros(0, np.int64), *(column.length for column in columns)]
+            return Ragged.packed(data, np.concatenate(lengths))
+
+        return cls(
+            np.concatenate([np.zeros(0, bool), *(part.unscored for part in parts)]),
+            np.concatenate([np.zeros(0), *(part.merit for part in parts)]),
+            strings([part.genes for part in parts]),
+            strings([part.text for part in parts]),
+        )
+
+
+class Shortlist:
+    """Scored and unscored alleles each have `top` places, so neither can push the other out."""
+
+    def __init__(self, top: int) -> None:
+        self.top = top
+        self.kept = Candidates.joined([])  # after `trim`: ranked, with ties in the input's order
+        self.omitted: Counter[str] = Counter()  # by gene
+        self._waiting: list[Candidates] = []
+        self._count = 0
+
+    def add(self, more: Candidates) -> None:
+        if len(more.merit):
+            self._waiting.append(more)
+            self._count += len(more.merit)
+        if self._count > self.top:
+            self.trim()
+
+    def trim(self) -> None:
+        pool = Candidates.joined([self.kept, *self._waiting])
+        order = np.lexsort((-pool.merit, pool.unscored))
+        place = np.arange(len(order)) - pool.unscored[order] * np.count_nonzero(~pool.unscored)
+        self.omitted.update(count_words(pool.genes[order[place >= self.top]], ","))
+        self.kept, self._waiting, self._count = pool[order[place < self.top]], [], 0
+
+    def counts(self) -> tuple[int, int]:
+        """How many scored and how many unscored alleles are kept."""
+        unscored = int(self.kept.unscored.sum())
+        return len(self.kept.unscored) - unscored, unscored

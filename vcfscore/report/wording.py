@@ -1,0 +1,104 @@
+"""Notes and features in a geneticist's words, for the report and the look-up page."""
+
+# A label, and what it means or what to do.
+NOTES = {
+    "needs_fasta": (
+        "codon not fully known",
+        "The gene pack does not hold every base here. Run with --fasta for an exact call.",
+    ),
+    "ref_mismatch": (
+        "REF disagrees",
+        "REF is not the base expected here. Check the assembly. Without --fasta this also happens "
+        "at common polymorphisms, where the reference protein has the other allele.",
+    ),
+    "gene_not_in_pack": (
+        "gene has no model",
+        "The gene pack has no model of this gene, or of this part of it. Review it with another "
+        "tool, or build a pack that has it.",
+    ),
+    "structural_variant": (
+        "structural variant",
+        "It overlaps coding sequence, but symbolic alleles and breakends are not scored.",
+    ),
+    "ambiguous_base": ("ambiguous base", "The allele holds an N or another ambiguous base."),
+    "incomplete_cds": (
+        "incomplete transcript",
+        "The transcript's coding sequence is incomplete here, so the codon cannot be read.",
+    ),
+    "left_aligned": (
+        "indel in a repeat",
+        "The consequence is that of the indel as written. It was assessed at its leftmost "
+        "equivalent place, where the consequence differs.",
+    ),
+    "no_residue_track": (
+        "no conservation data",
+        "The gene pack has no protein language model values for this residue, so the score is "
+        "weaker.",
+    ),
+    "type_not_in_model": ("type not in the model", "The model was not trained on this type."),
+}
+
+_PROPERTIES = {
+    "weight": "weight",
+    "pi": "isoelectric point",
+    "pka_carboxyl": "carboxyl pKa",
+    "pka_amino": "amino pKa",
+    "hydropathy": "hydropathy",
+    "polarity": "polarity",
+    "volume": "volume",
+    "helix": "helix propensity",
+    "charge": "charge",
+    "ring": "ring side chain",
+    "sulphur": "sulphur content",
+}
+
+# Any other feature is shown by its name, with spaces for underscores.
+FEATURES = {
+    **{f"{name}_change": f"change in {words}" for name, words in _PROPERTIES.items()},
+    **{
+        f"{side}_{name}": f"{_PROPERTIES[name]} of the {side} residue"
+        for side in ("old", "new")
+        for name in ("hydropathy", "volume", "charge", "helix")
+    },
+    "af": "population frequency",
+    "blosum100": "BLOSUM100",
+    "phylop100": "phyloP",
+    "phastcons100": "phastCons",
+    "gerp_rs": "GERP++",
+    "lof_ratio": "gene's LoF o/e",
+    "lof_ratio_upper": "gene's LOEUF",
+    "lof_expected": "gene's expected LoF count",
+    "lof_z": "gene's LoF Z",
+    "pli": "gene's pLI",
+    "p_recessive": "gene's pRec",
+    "missense_ratio": "gene's missense o/e",
+    "missense_z": "gene's missense Z",
+    "synonymous_z": "gene's synonymous Z",
+    "rvis_percentile": "gene's RVIS percentile",
+    "paralogs": "gene's paralogues",
+    "escapes_decay": "NMD escape",
+    "relative_position": "place along the protein",
+    "residues_after": "residues downstream",
+    "bases_to_last_junction": "distance to the last junction",
+    "next_start_codon": "distance to the next start codon",
+    "from_donor": "distance from the donor site",
+    "from_acceptor": "distance from the acceptor site",
+    "ref_base": "REF base",
+    "alt_base": "ALT base",
+    "in_domain": "protein domain",
+    "in_signal_peptide": "signal peptide",
+    "in_membrane": "membrane segment",
+    "in_extracellular": "extracellular region",
+    "in_cytoplasmic": "cytoplasmic region",
+    "track_residue": "residue's conservation",
+    "track_neighbours": "neighbours' conservation",
+    "track_region": "region's conservation",
+    "track_protein": "protein's conservation",
+    "track_removed": "changed residues' conservation",
+    "track_downstream": "downstream conservation",
+    "track_exon": "exon's conservation",
+    "track_entropy": "residue's variability",
+    "track_old_likelihood": "fit of the old residue",
+    "track_new_likelihood": "fit of the new residue",
+    "track_ratio": "fit of new against old residue",
+}
