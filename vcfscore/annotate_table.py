@@ -11,11 +11,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
-from vcfscore.annotations import FIELDS
 from vcfscore.annotator import Annotator
 from vcfscore.assembly import choose_assembly
 from vcfscore.config import Settings
 from vcfscore.errors import UsageError, VcfscoreError
+from vcfscore.fields import FIELDS
 from vcfscore.files import whole_file
 from vcfscore.model.classes import Class
 from vcfscore.tables import ENCODING, ENCODING_ERRORS, Batch, Table

@@ -9,13 +9,14 @@ import numpy as np
 from vcfscore.alleles.contigs import CHROMOSOME_LENGTHS, canonical
 from vcfscore.alleles.normalise import as_written, normalise
 from vcfscore.alleles.table import Alleles, Edits, Kind
-from vcfscore.annotations import FIELDS, FREQUENCY, WHY, Annotations
+from vcfscore.annotations import Annotations
 from vcfscore.arrays import Bools, Ints, run_starts
 from vcfscore.config import Settings
 from vcfscore.describer import Describer
 from vcfscore.errors import VcfscoreError
 from vcfscore.features.conservation import TRACK_PREFIX
 from vcfscore.features.sites import VariantType, sites_of
+from vcfscore.fields import FIELDS, FREQUENCY, WHY
 from vcfscore.genes.caller import Calls, call
 from vcfscore.genes.hgvs import protein_changes
 from vcfscore.genes.terms import Note, most_severe
@@ -57,7 +58,8 @@ class Annotator:
         found = replace(found, explained=explain, has_frequency=self._has_frequency)
         if not self.copies:
             return found
-        values = self.sources.copy(normalise(alleles, self._describer.sequences), found.gene)
+        edits = normalise(alleles, self._describer.sequences)
+        values = self.sources.copy(edits, found.gene, found.transcript)
         copied = dict(
             zip((field.name for field in self.sources.copied_fields), values, strict=True)
         )

@@ -1,6 +1,4 @@
-"""INFO fields that vcfscore writes."""
-
-from dataclasses import dataclass
+"""Text as INFO values."""
 
 import numpy as np
 
@@ -11,15 +9,6 @@ _NEEDS_ESCAPE = byte_set(bytes(range(33)) + b"%,;=\x7f")
 _ESCAPES = Ragged.of(
     b"%%%02X" % byte if _NEEDS_ESCAPE[byte] else bytes([byte]) for byte in range(256)
 )
-
-
-@dataclass(frozen=True)
-class InfoField:
-    """A field with one value an ALT allele."""
-
-    name: str
-    type: str
-    description: str
 
 
 def escaped(values: Ragged) -> Ragged:

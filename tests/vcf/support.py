@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from vcfscore.info import InfoField
+from vcfscore.fields import InfoField
 from vcfscore.ragged import Ragged
 from vcfscore.vcf import bgzf
 

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vcfscore.alleles.typed import Variant
-from vcfscore.annotations import FIELDS, FREQUENCY, WHY, Annotations
+from vcfscore.annotations import Annotations
+from vcfscore.fields import FIELDS, FREQUENCY, WHY, InfoField
 from vcfscore.genes.terms import TERM_NAMES, Note
-from vcfscore.info import InfoField
 from vcfscore.model.classes import EVIDENCE, Class
 from vcfscore.model.explanation import Explanation
 from vcfscore.texts import strings, unescaped

@@ -10,7 +10,8 @@ from vcfscore.alleles.table import Edits
 from vcfscore.arrays import Floats, Ints
 from vcfscore.config import CopySpec, SourceSpec
 from vcfscore.errors import UsageError
-from vcfscore.info import InfoField, escaped
+from vcfscore.fields import InfoField
+from vcfscore.info import escaped
 from vcfscore.ragged import Ragged
 from vcfscore.sources.choice import Values, merged
 from vcfscore.sources.features import Pool

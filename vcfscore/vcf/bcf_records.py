@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from vcfscore.arrays import Bools, Ints, offsets, owners
-from vcfscore.info import InfoField
+from vcfscore.fields import InfoField
 from vcfscore.ragged import Ragged
 from vcfscore.vcf import scan
 from vcfscore.vcf.bcf_header import Dictionaries

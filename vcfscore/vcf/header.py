@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
-from vcfscore.info import InfoField
+from vcfscore.fields import InfoField
 
 BOM = b"\xef\xbb\xbf"
 _STRUCTURED = re.compile(rb"##(\w+)=<(.*)>")

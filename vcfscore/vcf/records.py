@@ -8,7 +8,7 @@ import numpy as np
 
 from vcfscore.alleles.table import Alleles
 from vcfscore.arrays import Bools, Ints
-from vcfscore.info import InfoField
+from vcfscore.fields import InfoField
 from vcfscore.ragged import Ragged
 from vcfscore.vcf.bgzf import Buffer
 from vcfscore.vcf.scan import numbered, starts_with
