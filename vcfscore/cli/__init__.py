@@ -12,7 +12,20 @@ from vcfscore import __version__
 from vcfscore.errors import VcfscoreError
 
 # Each is a module here whose `command` is a function, or a Typer of subcommands.
-COMMANDS = ("annotate", "score", "explain", "shards", "plugin", "worker", "pack", "sources", "train", "evaluate", "report")
+COMMANDS = (
+    "annotate",
+    "score",
+    "explain",
+    "shards",
+    "plugin",
+    "worker",
+    "pack",
+    "sources",
+    "train",
+    "evaluate",
+    "report",
+    "web",
+)
 
 
 def _show_version(wanted: bool) -> None:
@@ -54,7 +67,10 @@ def main() -> None:
     # Chunks are the unit of parallel work; a BLAS pool only adds start-up time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
-        _application(sys.argv[1] if len(sys.argv) > 1 else "")(prog_name="vcfscore")
+        if sys.argv[1:] == ["worker"]:  # VEP is waiting, and there is nothing to parse
+            import_module("vcfscore.cli.worker").command()
+        else:
+            _application(sys.argv[1] if len(sys.argv) > 1 else "")(prog_name="vcfscore")
     except VcfscoreError as error:
         print(f"vcfscore: {error}", file=sys.stderr)
         sys.exit(error.exit_code)

@@ -23,6 +23,7 @@ const definitions = (pairs) =>
 const count = (number) => number.toLocaleString("en-US");
 const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 const spaced = (name) => name.replaceAll("_", " ");
+const capitalised = (text) => text.replace(/^./, (letter) => letter.toUpperCase());
 const signed = (number) => `${number < 0 ? "−" : "+"}${Math.abs(number).toFixed(2)}`;
 const direction = (number) => (number < 0 ? "lowers" : "raises");
 const badge = (category) => make(`span.badge.${category}`, spaced(category));

@@ -99,7 +99,7 @@ function detailOf(facts, allele) {
     ["Also overlaps", allele.others.join(", ")],
     ["QUAL, FILTER", `${allele.qual}, ${allele.filter}`],
     ["Log-odds from", why.length > 0 && why],
-    ...allele.notes.map((note) => noteInWords(facts, note).map((words) => words.replace(/^./, (x) => x.toUpperCase()))),
+    ...allele.notes.map((note) => noteInWords(facts, note).map(capitalised)),
     ...facts.copied.map((name, at) => [name, allele.copied[at]]),
     ["Carriers", allele.carriers && carriersInWords(facts, allele.carriers)],
   ]);
