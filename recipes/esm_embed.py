@@ -1,4 +1,4 @@
-"""Run ESM-2 over every Swiss-Prot protein. It takes hours, and resumes where it stopped.
+"""Run ESM-2 over the proteins of `recipes.pack`. It takes hours, and can resume.
 
     python -m recipes.esm_embed [PART PARTS]
 
@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from recipes.inputs import WORK, swissprot
+from recipes.inputs import SWISSPROT_PLACES, WORK, swissprot
 from vcfscore.files import whole_file
 
 _WINDOW = 560
@@ -49,6 +49,12 @@ def embed(proteins: Mapping[str, str]) -> None:
             np.save(file, torch.cat(pieces).half().numpy())
 
 
+def _placed_proteins() -> list[tuple[str, str]]:
+    proteins, places = list(swissprot().items()), np.load(SWISSPROT_PLACES)
+    ends = np.cumsum([len(protein) for _, protein in proteins])
+    return [proteins[at] for at in np.unique(np.searchsorted(ends, places[places >= 0], "right"))]
+
+
 if __name__ == "__main__":
     part, parts = map(int, sys.argv[1:] or (0, 1))
-    embed(dict(list(swissprot().items())[part::parts]))
+    embed(dict(_placed_proteins()[part::parts]))

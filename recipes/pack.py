@@ -11,7 +11,7 @@ import numpy as np
 from recipes import ideogram
 from recipes.clinvar import clinvar_batches
 from recipes.gene_values import gene_values
-from recipes.inputs import WORK
+from recipes.inputs import SWISSPROT_PLACES, UNTRACKED
 from recipes.lift import Chain
 from recipes.mane import mane_models
 from recipes.placement import Placer
@@ -32,9 +32,6 @@ from vcfscore.genes.layout import Gap, GeneModel, blank_pack, placed
 from vcfscore.genes.pack import Pack, write_packs
 from vcfscore.genes.sequence import exonic_bases, stranded
 
-UNTRACKED = WORK / "untracked.pack"
-# For each codon, its place in the Swiss-Prot proteins laid end to end, or -1.
-SWISSPROT_PLACES = WORK / "swissprot_places.npy"
 _CERTAIN_RESIDUE, _CERTAIN_TRACK = 0.995, 0.8
 
 

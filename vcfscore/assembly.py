@@ -1,6 +1,5 @@
 """Which assembly the input is on: from what it says, or else from its REF bases."""
 
-import re
 from collections.abc import Iterable, Mapping
 
 import numpy as np
@@ -18,11 +17,8 @@ from vcfscore.config import Settings
 from vcfscore.errors import VcfscoreError
 from vcfscore.genes.pack import embedded_pack, open_pack
 from vcfscore.genes.sequence import Sequences
+from vcfscore.sources.assemblies import mentioned
 
-_NAMES = {
-    "GRCh38": re.compile(r"(?i)grch38|hg38|hs38|assembly38|\bb38\b"),
-    "GRCh37": re.compile(r"(?i)grch37|hg19|hs37|assembly19|g1k_v37|\bb37\b"),
-}
 # Log-odds for an assembly, from a REF base that agrees with its pack and from one that does not.
 _AGREES, _DISAGREES = np.log(0.99 / 0.25), np.log(0.01 / 0.75)
 _ALL_IN_GENES = 4.0  # from an input wholly in its coding exons, which are 1.5% of the genome
@@ -46,9 +42,8 @@ def choose_assembly(
         return declared or settings.assembly
     if settings.pack:
         return open_pack(settings.pack).assembly
-    named = [assembly for assembly, names in _NAMES.items() if names.search(header_hint)]
-    if len(named) == 1:
-        return named[0]
+    if named := mentioned(header_hint):
+        return named
     # A FASTA may be a standing setting, so it settles only what the REF bases leave open.
     voted, matters = vote(batches)
     if voted or not matters:

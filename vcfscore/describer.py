@@ -77,7 +77,8 @@ class Describer:
         """The pack's features, and those named of the sources'; NaN where no source gives one."""
         features = dict.fromkeys(from_sources, np.full(len(sites), np.nan))
         if given := [name for name in from_sources if name in self.sources.feature_families]:
-            genes = self.pack.proteins.gene[calls.hit.transcript]
-            found = self.sources.features(edits[calls.hit.edit], genes, given)
+            proteins, hit = self.pack.proteins, calls.hit
+            genes, transcripts = proteins.gene[hit.transcript], proteins.transcript[hit.transcript]
+            found = self.sources.features(edits[hit.edit], genes, given, transcripts)
             features |= {name: values[sites.call] for name, values in found.items()}
         return features | pack_features(sites, self.pack)

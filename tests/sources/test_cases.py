@@ -98,7 +98,6 @@ def test_rows_for_several_genes_or_transcripts(annotated, tmp_path):
     assert annotated([R175H], dbnsfp, "db_SIFT_score") == ["0.1"]
 
 
-@pytest.mark.xfail(strict=True, reason="the annotator does not pass transcripts to the sources")
 def test_rows_that_name_only_transcripts(annotated, tmp_path):
     rows = "#chr hg19_pos grch38_pos ref alt REVEL Ensembl_transcriptid\n"
     rows += "17 1 7675088 C T 0.9 ENST1\n17 1 7675088 C T 0.5 ENST2;ENST00000269305\n"

@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from vcfscore.arrays import Floats, Ints, ranges
+from vcfscore.arrays import Floats, Ints
 from vcfscore.features.biochemical import AMINO_ACID_OF
 from vcfscore.features.sites import Sites, VariantType
 from vcfscore.genes.pack import Pack
 
 TRACK_PREFIX = "track_"
+STEPS_PER_LOG_ODDS = 3  # of `Codons.sensitivity`
 _SAMPLES = np.linspace(0, 1, 12)
 
 
@@ -35,7 +36,7 @@ def conservation(sites: Sites, pack: Pack) -> dict[str, Floats]:
     exons, exon = pack.placement.exons, sites.exon
     exon_first = first + exons.cdna[exon] // 3
     last_changed = np.maximum(first + (sites.cdna + sites.ref_bases.length - 1) // 3, here)
-    profile = pack.codons.profile[here]
+    profile, (likelihood, harm) = pack.codons.profile[here], pack.profiles.swapaxes(0, 1)
     features = {
         "residue": mean_of(np.stack([here, np.minimum(last_changed, here + 1)])),
         "neighbours": mean_of(here + np.array([-4, -3, -2, -1, 1, 2, 3, 4])[:, None]),
@@ -44,13 +45,21 @@ def conservation(sites: Sites, pack: Pack) -> dict[str, Floats]:
         "removed": along(others, here, last_changed),
         "downstream": along(others, here, last),
         "exon": along(others, exon_first, exon_first + exons.size[exon] // 3),
-        "entropy": -(np.exp(pack.profiles) * pack.profiles).sum(axis=1)[profile],
+        "entropy": -(np.exp(likelihood) * likelihood).sum(axis=1)[profile],
     }
-    # A changed residue past the first takes the profile of the codon that follows in turn.
-    profile = pack.codons.profile[ranges(here, sites.old.length)]
-    old, new = (pack.profiles[profile, AMINO_ACID_OF[x.flat()]] for x in (sites.old, sites.new))
-    likelihoods = sites.mean_over_changes(np.column_stack([old, new, new - old])).T
-    features |= dict(zip(("old_likelihood", "new_likelihood", "ratio"), likelihoods, strict=True))
+    changed = pack.codons[np.repeat(here, sites.old.length) + sites.steps.flat()]
+    old, new = (AMINO_ACID_OF[residues.flat()] for residues in (sites.old, sites.new))
+    before, after = likelihood[changed.profile, old], likelihood[changed.profile, new]
+    added = harm[changed.profile, new]
+    substitution = {
+        "old_likelihood": before,
+        "new_likelihood": after,
+        "likelihood_ratio": after - before,
+        "new_residue": added,
+        "substitution": changed.sensitivity / STEPS_PER_LOG_ODDS + added,
+    }
+    means = sites.mean_over_changes(np.column_stack(list(substitution.values())))
+    features |= dict(zip(substitution, means.T, strict=True))
     # One missing case, which the model is trained for, rather than many partial ones.
     tracked = (pack.codons.sensitivity[here] > 0) | (here == last)
     return {TRACK_PREFIX + name: np.where(tracked, x, np.nan) for name, x in features.items()}

@@ -5,7 +5,7 @@ from enum import IntEnum, auto
 
 import numpy as np
 
-from vcfscore.arrays import Bools, Bytes, Columns, Floats, Ints, offsets, owners
+from vcfscore.arrays import Bools, Bytes, Columns, Floats, Ints, offsets, owners, ranges
 from vcfscore.genes.caller import Calls
 from vcfscore.genes.code import AMINO_ACIDS, SOME_AMINO_ACID
 from vcfscore.genes.terms import Term, bits
@@ -42,6 +42,7 @@ class Sites(Columns):
     alt_bases: Ragged
     old: Ragged  # the residues that a missense allele changes
     new: Ragged
+    steps: Ragged  # how many codons each lies past `codon`, up to 255
 
     def __len__(self) -> int:
         return len(self.call)
@@ -116,4 +117,5 @@ def sites_of(calls: Calls) -> Sites:
         hit.alt[call],
         Ragged.packed(old[changed], pairs),
         Ragged.packed(new[changed], pairs),
+        Ragged.packed(ranges(length * 0, length)[changed].clip(0, 255).astype(np.uint8), pairs),
     )

@@ -123,7 +123,7 @@ def blank_pack(name: str, assembly: str | None, models: Sequence[GeneModel]) -> 
     residue[(proteins.first_codon + length - 1)[proteins.has_stop]] = STOP
     codons = Codons(residue, *np.zeros((3, len(residue)), np.uint8))
     nothing = np.zeros(0, np.int64)
-    profiles = np.full((1, len(AMINO_ACIDS)), np.nan)
+    profiles = np.full((1, 2, len(AMINO_ACIDS)), np.nan)
     domains = Intervals.of(nothing, nothing, nothing)
     contigs, placement = _place(models, ())
     return Pack(name, assembly, contigs, proteins, codons, profiles, domains, placement)

@@ -107,7 +107,7 @@ class Pack:
     contigs: Mapping[str, int]  # canonical name to number
     proteins: Proteins
     codons: Codons
-    profiles: Floats  # [profile, amino acid]: log-probabilities
+    profiles: Floats  # [profile, 2, amino acid]: log-probability, and added log-odds of harm
     domains: Intervals  # in `codons`, labelled by DOMAIN_KINDS
     placement: Placement
     checksum: str = ""
@@ -186,11 +186,23 @@ _Table = TypeVar("_Table")
 _NESTED = (Ragged, Intervals, Exons)
 
 
+def _narrowed(array: NDArray[Any]) -> NDArray[Any]:
+    """Coordinates as their differences, which compress to half the size."""
+    if array.dtype != np.int64:
+        return array
+    steps = np.diff(array, prepend=0)
+    return steps.astype(np.int32) if np.abs(steps).max(initial=0) < 1 << 31 else steps
+
+
+def _widened(array: NDArray[Any]) -> NDArray[Any]:
+    return np.cumsum(array, dtype=np.int64) if array.dtype.kind == "i" else array
+
+
 def _flattened(prefix: str, table: Any) -> dict[str, NDArray[Any]]:
     arrays = {}
     for field in fields(table):
         name, value = f"{prefix}.{field.name}", getattr(table, field.name)
-        arrays |= _flattened(name, value) if field.type in _NESTED else {name: value}
+        arrays |= _flattened(name, value) if field.type in _NESTED else {name: _narrowed(value)}
     return arrays
 
 
@@ -198,5 +210,7 @@ def _restored(prefix: str, kind: type[_Table], arrays: Mapping[str, NDArray[Any]
     values = {}
     for field in fields(cast(Any, kind)):
         name, nested = f"{prefix}.{field.name}", cast(Any, field.type)
-        values[field.name] = _restored(name, nested, arrays) if nested in _NESTED else arrays[name]
+        values[field.name] = (
+            _restored(name, nested, arrays) if nested in _NESTED else _widened(arrays[name])
+        )
     return kind(**values)

@@ -63,7 +63,7 @@ def distinct_labels(keys: Hashes, labels: Bools, left_out: Counter[str]) -> Ints
     return np.sort(first[agreed])
 
 
-def _usable_calls(describer: Describer, calls: Calls) -> Calls:
+def usable_calls(describer: Describer, calls: Calls) -> Calls:
     """For each allele, its most severe call, if that is exact."""
     secondary = describer.pack.proteins.secondary[calls.hit.transcript]
     order = np.lexsort((secondary, most_severe(calls.change.terms), calls.hit.edit))
@@ -82,7 +82,7 @@ def types_of(describer: Describer, alleles: Alleles, rows: Ints) -> tuple[Ints, 
     """The rows that would make examples, and their types."""
     parts = []
     for some in _batches(rows):
-        calls = _usable_calls(describer, describer.describe(alleles[some])[1])
+        calls = usable_calls(describer, describer.describe(alleles[some])[1])
         parts.append((some[calls.hit.edit], variant_types(calls)))
     usable, types = zip(*parts, strict=True)
     return np.concatenate(usable), np.concatenate(types)
@@ -96,7 +96,7 @@ def examples_of(
     parts = []
     for some in _batches(rows):
         edits, calls = describer.describe(alleles[some])
-        calls = _usable_calls(describer, calls)
+        calls = usable_calls(describer, calls)
         sites, used = sites_of(calls), some[calls.hit.edit]
         features = describer.features(edits, calls, sites, from_sources)
         values, proxy = np.column_stack(list(features.values())), np.zeros(len(used), bool)
