@@ -1,0 +1,29 @@
+"""`vcfscore plugin`."""
+
+import sys
+from importlib.resources import files
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from vcfscore.files import whole_file
+
+_NAME = "VCFScore.pm"
+
+
+def command(
+    folder: Annotated[
+        Path, Argument(metavar="[FOLDER]", help="VEP's --dir_plugins; - for stdout.")
+    ] = Path("~/.vep/Plugins"),
+) -> None:
+    """Install the VEP plugin, for vep --plugin VCFScore."""
+    text = (files("vcfscore") / "data" / _NAME).read_bytes()
+    if str(folder) == "-":
+        sys.stdout.buffer.write(text)
+        return
+    target = folder.expanduser() / _NAME
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with whole_file(target) as partial:
+        partial.write_bytes(text)
+    print(f"vcfscore: wrote {target}; run vep with --plugin VCFScore", file=sys.stderr)

@@ -1,0 +1,66 @@
+"""`vcfscore score`."""
+
+import os
+import signal
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from vcfscore.cli import options
+from vcfscore.cli.notes import QuietOption, note_printer
+from vcfscore.cli.progress import progress_bar
+from vcfscore.errors import UsageError
+
+
+def command(
+    table: Annotated[
+        str,
+        Argument(
+            metavar="[TABLE]",
+            help="CSV or TSV with Chr,Start,End,Ref,Alt or chrom,pos,ref,alt; - for stdin.",
+        ),
+    ] = "-",
+    output: Annotated[
+        str, Option("-o", "--output", metavar="OUT", help="Output file; - for stdout.")
+    ] = "-",
+    fasta: options.FastaOption = None,
+    sources: options.SourceOption = None,
+    copy: options.CopyOption = None,
+    config: options.ConfigOption = None,
+    assembly: options.AssemblyOption = None,
+    pack: options.PackOption = None,
+    model: options.ModelOption = None,
+    explain: Annotated[
+        bool, Option("--explain", help="Add VCFSCORE_WHY, the largest contributions. Slow.")
+    ] = False,
+    quiet: QuietOption = False,
+) -> None:
+    """Add score columns to a table of variants.
+
+    Example: vcfscore score variants.csv -o scored.csv
+    """
+    if table == "-" and os.isatty(0):
+        raise UsageError("name a table, or pipe one in: vcfscore score variants.csv -o scored.csv")
+    settings = options.settings_of(
+        config,
+        fasta=fasta,
+        sources=sources,
+        copy=copy,
+        assembly=assembly,
+        pack=pack,
+        model=model,
+        explain=explain,
+    )
+
+    from vcfscore.annotate_table import annotate_table
+
+    say, rows_on_screen = note_printer(quiet), output == "-" and os.isatty(1)
+    try:
+        with progress_bar(os.isatty(2) and not quiet and not rows_on_screen) as advance:
+            summary = annotate_table(
+                table, output, settings, on_note=say, on_progress=lambda x: advance(x.rows, None)
+            )
+    except BrokenPipeError:
+        raise Exit(128 + signal.SIGPIPE) from None
+    for line in summary.lines:
+        say(line)

@@ -1,0 +1,106 @@
+"""One allele's result as text for a terminal."""
+
+import math
+import textwrap
+from collections.abc import Iterator
+
+from vcfscore.api import Contribution, Explanation, Result, Scorer
+from vcfscore.config import Settings
+from vcfscore.errors import UsageError
+from vcfscore.features.sites import VariantType
+from vcfscore.genes.code import LETTER_OF_MASK
+from vcfscore.report.wording import FEATURES, NOTES
+
+_MOST_IN_A_FAMILY = 5
+_LABEL, _WIDTH = 16, 80
+_BAR, _LEAST_FULL_BAR = 12, 1.0
+
+
+def account(result: Result, every_feature: bool = False) -> str:
+    lines = [f"{result.variant} on {result.assembly or 'the assembly of the pack'}"]
+    for label, text in _facts(result):
+        first = f"  {label} ".ljust(_LABEL)
+        lines += textwrap.wrap(text, _WIDTH, initial_indent=first, subsequent_indent=" " * _LABEL)
+    if result.explanation:
+        lines += ["", *_table(result.explanation, every_feature)]
+    return "\n".join(lines)
+
+
+def other_assembly_hint(result: Result) -> str | None:
+    """For a variant that was taken to be on GRCh38, and makes more sense on GRCh37."""
+    if _fits(result):
+        return None
+    try:
+        other = Scorer(Settings(assembly="GRCh37")).score(result.variant)
+    except UsageError:
+        return None
+    if not _fits(other):
+        return None
+    return (
+        f"on GRCh37, {result.variant} lies in {other.gene}; if that is meant, add --assembly GRCh37"
+    )
+
+
+def _fits(result: Result) -> bool:
+    return result.classification is not None and "ref_mismatch" not in result.notes
+
+
+def _facts(result: Result) -> Iterator[tuple[str, str]]:
+    if result.classification is None:
+        yield "score", "none: it touches no coding sequence or splice site in the pack"
+    elif result.score is None:
+        yield "score", "none, but it is or may be coding"
+    else:
+        yield "score", f"{result.score:.4f}, {result.classification}"
+    if result.acmg:
+        yield "ACMG", result.acmg
+    if result.gene:
+        yield "gene", ", ".join(filter(None, (result.gene, result.transcript)))
+    if result.consequence:
+        yield "consequence", ", ".join(filter(None, (result.consequence, result.protein_change)))
+    if result.residue and result.protein_length and result.residue <= result.protein_length:
+        yield "residue", f"{result.residue:,} of {result.protein_length:,}"
+    if result.frequency is not None:
+        yield (
+            "frequency",
+            f"{result.frequency:.3g}" if result.frequency else "0: not in the sources",
+        )
+    for name, value in result.copied.items():
+        if value is not None:
+            yield name, "".join(x if x.isprintable() else " " for x in str(value))
+    for note in result.notes:
+        yield "note", f"{note}: {NOTES[note][1]}" if note in NOTES else note
+
+
+def _table(explanation: Explanation, every_feature: bool) -> Iterator[str]:
+    parts = explanation.contributions
+    full_bar = max([_LEAST_FULL_BAR, *(abs(part.log_odds) for part in parts)])
+
+    def row(name: str, log_odds: float, value: str = "", bar: bool = False) -> str:
+        marks = "+-"[log_odds < 0] * round(abs(log_odds) / full_bar * _BAR) * bar
+        return f"  {name:<38} {value:>14} {round(log_odds, 2) + 0:+9.2f}  {marks}".rstrip()
+
+    yield f"  {'':<38} {'value':>14} {'log-odds':>9}"
+    yield row("baseline", explanation.baseline)
+    for family, total in explanation.by_family().items():
+        yield row(family, total)
+        own = [part for part in parts if part.family == family]
+        shown = (
+            own if every_feature or len(own) <= _MOST_IN_A_FAMILY + 1 else own[:_MOST_IN_A_FAMILY]
+        )
+        for part in shown:
+            name = FEATURES.get(part.feature, part.feature.replace("_", " "))
+            yield row(f"  {name}", part.log_odds, _value(part), bar=True)
+        if rest := own[len(shown) :]:
+            yield row(f"  {len(rest)} others", sum(part.log_odds for part in rest))
+    yield row("total", explanation.baseline + math.fsum(part.log_odds for part in parts))
+
+
+def _value(part: Contribution) -> str:
+    if part.value is None:
+        return "unknown"
+    if part.feature == "variant_type":
+        return VariantType(round(part.value)).name
+    if part.feature in ("ref_base", "alt_base"):
+        return f"{LETTER_OF_MASK[round(part.value)]:c} in cDNA"
+    return f"{part.value:,.0f}" if abs(part.value) >= 1000 else f"{part.value:.3g}"

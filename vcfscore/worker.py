@@ -1,0 +1,115 @@
+"""The VEP plugin's co-process, which answers requests on a pipe.
+
+docs/vep.md has the protocol. A change that an installed plugin could misread needs a new number.
+"""
+
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+from typing import BinaryIO
+
+from vcfscore import __version__
+from vcfscore.config import Settings, assembly_named, load_settings
+from vcfscore.errors import UsageError, VcfscoreError
+from vcfscore.fields import FIELDS, InfoField
+
+PROTOCOL = 1
+_SETTINGS = ("config", "assembly", "fasta", "pack", "model", "caller_assembly", "quiet")
+
+
+@dataclass(frozen=True)
+class _Pipe:
+    requests: BinaryIO
+    replies: BinaryIO
+
+    def __iter__(self) -> Iterator[list[str]]:
+        return (os.fsdecode(line).rstrip("\n").split("\t") for line in self.requests)
+
+    def lines(self, count: int) -> bytes:
+        text = b"".join(islice(self.requests, count))
+        if text.count(b"\n") != count:
+            raise VcfscoreError("the requests end in the middle of a batch")
+        return text
+
+    def send(self, *lines: str) -> None:
+        self.replies.write("\n".join([*lines, ""]).encode(errors="surrogateescape"))
+        self.replies.flush()
+
+    def reply(self, title: str, lines: Sequence[str] = ()) -> None:
+        self.send(f"{title}\t{len(lines)}", *lines)
+
+
+def serve(requests: BinaryIO, replies: BinaryIO, on_note: Callable[[str], None]) -> None:
+    """Answer until the requests end. A failure is sent as an `error` line, and then raised."""
+    pipe = _Pipe(requests, replies)
+    pipe.send(f"vcfscore\t{PROTOCOL}\t{__version__}")
+    try:
+        for title, *pairs in pipe:
+            if title != "open":
+                raise _out_of_place(title)
+            given = {key: value for key, _, value in (pair.partition("=") for pair in pairs)}
+            _session(pipe, _settings(given), (lambda _: None) if "quiet" in given else on_note)
+    except (VcfscoreError, OSError) as error:
+        pipe.send(f"error\t{' '.join(str(error).split())}")
+        raise
+
+
+def _session(pipe: _Pipe, settings: Settings, on_note: Callable[[str], None]) -> None:
+    # VEP does nothing until it has the fields. Where they are the usual ones, it gets them first,
+    # and reads its input while the model loads.
+    if usual := not (settings.sources or settings.pack or settings.model):
+        pipe.reply("fields", _described(FIELDS, {}))
+    from vcfscore.worker_batches import answers, open_annotator
+
+    annotator, checked = open_annotator(settings), False
+    if not usual:
+        pipe.reply("fields", _described(annotator.fields, annotator.provenance()))
+    for note in annotator.opening_notes():
+        on_note(note)
+    for title, *details in pipe:
+        if title.startswith("batch ") and len(details) == 1 and details[0].isdecimal():
+            pipe.reply(title, answers(annotator, pipe.lines(int(details[0]))))
+        elif checked := title == "check":
+            annotator.check(final=True)
+            pipe.reply("checked")
+        else:
+            raise _out_of_place(title)
+    for line in annotator.summary() if checked else ():
+        on_note(line)
+
+
+def _out_of_place(title: str) -> VcfscoreError:
+    return VcfscoreError(
+        f"{title[:40]!r} is out of place in protocol {PROTOCOL}; "
+        "install the plugin again with: vcfscore plugin"
+    )
+
+
+def _settings(given: Mapping[str, str]) -> Settings:
+    if unknown := given.keys() - set(_SETTINGS):
+        raise UsageError(f"unknown setting {min(unknown)!r}; there are {', '.join(_SETTINGS)}")
+    options = {key: given.get(key) for key in ("assembly", "fasta", "pack", "model")}
+    settings = load_settings(Path(given["config"]) if "config" in given else None, **options)
+    if given.get("fasta") == "none":
+        settings = replace(settings, fasta=None)
+    if not (callers := given.get("caller_assembly")):
+        return settings
+    try:
+        known = assembly_named(callers.partition(".")[0])  # GRCh38.p14
+    except UsageError:
+        if settings.pack or "assembly" in given:
+            return settings
+        raise UsageError(f"VEP is running on {callers}; give a pack= built for it") from None
+    if "assembly" in given and settings.assembly != known:
+        raise UsageError(f"assembly={given['assembly']}, but VEP is running on {known}")
+    return replace(settings, assembly=known)
+
+
+def _described(fields: Sequence[InfoField], provenance: Mapping[str, str]) -> list[str]:
+    """The score's description records what made it, as a VCF's header would."""
+    parts = [f"{key} {provenance[key]}" for key in ("model", "pack") if key in provenance]
+    origin = ", ".join([f"vcfscore {__version__}", *parts])
+    texts = [f"{fields[0].description}; {origin}", *(field.description for field in fields[1:])]
+    return [f"{x.name}\t{' '.join(text.split())}" for x, text in zip(fields, texts, strict=True)]
