@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import closing
 from typing import Any
 
-from waitress import create_server
+from waitress.server import create_server
 
 from vcfscore.config import Settings
 from vcfscore.errors import VcfscoreError

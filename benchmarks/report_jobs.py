@@ -1,0 +1,49 @@
+"""Jobs for `vcfscore report`, which should take no longer than the run that it reports on."""
+
+import base64
+import gzip
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from benchmarks.annotate_jobs import exome, genome
+from benchmarks.runner import VCFSCORE, Bench, Run, WrongOutput, quoted, shell
+
+_LARGEST_REPORT = 5e6
+_CLASSES = re.compile(rb"VCFSCORE_CLASS=([^;\t\n]*)")
+
+
+def report(bench: Bench) -> list[Run]:
+    """the report of the 5M-record genome, against annotating it"""
+    return _against_annotating(bench, genome(bench)[0])
+
+
+def report_exome(bench: Bench) -> list[Run]:
+    """the same for the exome"""
+    return _against_annotating(bench, exome(bench)[0])
+
+
+JOBS: dict[str, Callable[[Bench], list[Run]]] = {"report": report, "report-exome": report_exome}
+
+
+def _against_annotating(bench: Bench, annotating: Run) -> list[Run]:
+    """The report reads .vcf.gz and annotate writes text, which is the best case for annotate."""
+    scored, output = bench.folder / "scored.vcf.gz", bench.folder / "report.html"
+    shell(f"{annotating.command} -q -Oz && mv {quoted(annotating.output)} {quoted(scored)}")
+
+    def check(page: Path) -> str:
+        with gzip.open(scored) as lines:
+            classes = (found[1] for line in lines if (found := _CLASSES.search(line)))
+            expected = sum(each != b"." for listed in classes for each in listed.split(b","))
+        data = page.read_text().partition('id="data"')[2].partition(">")[2].partition("<")[0]
+        rows = gzip.decompress(base64.b64decode(data)).count(b"\n") - 1
+        if rows != expected or page.stat().st_size > _LARGEST_REPORT:
+            size = page.stat().st_size
+            raise WrongOutput(f"the report has {rows:,} of {expected:,} alleles in {size:,} bytes")
+        return f"all {rows:,} alleles with a class"
+
+    command = f"{VCFSCORE} report {quoted(scored)} -o {quoted(output)}"
+    return [
+        Run("vcfscore report", command, output, check),
+        Run("vcfscore annotate", annotating.command, annotating.output, annotating.check),
+    ]

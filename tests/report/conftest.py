@@ -1,0 +1,12 @@
+import pytest
+
+from tests.browser import browser, page  # noqa: F401
+from tests.report.support import TRIO
+from vcfscore.annotate_vcf import annotate_vcf
+
+
+@pytest.fixture(scope="session")
+def trio(data, tmp_path_factory):
+    path = tmp_path_factory.mktemp("trio") / "trio.vcf.gz"
+    annotate_vcf(data / TRIO, path)
+    return path
