@@ -10,6 +10,11 @@ import pysam
 from tests.browser import MARKUP, downloaded
 from tests.report.support import FREQUENCIES, annotated, reported, scored, unscored
 
+SHORTENED = {
+    "coding sequence": "coding, kind unknown",
+    "splice polypyrimidine tract": "splice tract",
+}
+
 
 def show(page, source, **options):
     page.goto(reported(source, **options).as_uri())
@@ -59,7 +64,8 @@ def test_the_trios_report_is_right_against_its_vcf(page, trio):
         assert float(row["Score"] or -1) == (-1 if score is None else round(score, 4))
         assert row["Protein change"] == unquote(info.get("VCFSCORE_AA", ""))
         assert row["Transcript"] == info.get("VCFSCORE_TX", "")
-        assert set(row["Consequence"].split()) <= set(info.get("VCFSCORE_CSQ", "").split("_"))
+        term = info.get("VCFSCORE_CSQ", "").removesuffix("_variant").replace("_", " ")
+        assert row["Consequence"] == SHORTENED.get(term, term)
         evidence = info.get("VCFSCORE_ACMG", "")
         assert row["PP3/BP4"] == evidence.replace("three", "3").replace("_", " ")
         assert row["FILTER"] == ";".join(record.filter)

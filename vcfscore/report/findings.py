@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vcfscore.arrays import Floats, Ints, offsets, run_starts
+from vcfscore.arrays import Bools, Floats, Ints, offsets, run_starts
 from vcfscore.model.classes import Class
 from vcfscore.ragged import Ragged, decimal
 from vcfscore.report.genes import GeneIndex
@@ -110,7 +110,7 @@ class Finder:
         if (broken := ~unscored & ~((score >= 0) & (score <= 1))).any():
             cause = "it has a class but no VCFSCORE from 0 to 1; annotate the file again"
             raise BadRecord(cause, int(row[broken.argmax()]))
-        self._count(totals, values, score, af)
+        self._count(totals, values, ~unscored, score, af)
 
         site = [chrom[row], pos[row], decimal(alleles.end), name[row], alleles.ref, alleles.alt]
         site += [decimal(number + 1), quality[row], filters[row]]
@@ -119,7 +119,7 @@ class Finder:
         parts += [part for cell in (*values.values(), *calls) for part in (cell, tab)]
         text = glued([*parts[:-1], constant(b"\n", len(row))])
         merit = np.where(unscored, -np.nan_to_num(af), score)
-        return Candidates.joined([Candidates(unscored, merit, values["VCFSCORE_GENE"], text)])
+        return Candidates(unscored, merit, values["VCFSCORE_GENE"], text)
 
     def _by_allele(self, info: Ragged, counts: Ints) -> dict[str, Ragged]:
         """Each field's value for each ALT; empty where it has none."""
@@ -127,18 +127,22 @@ class Finder:
         found = {}
         columns = scan.info_values(info, [key.encode() for key in self._keys])
         for key, column in zip(self._keys, columns, strict=True):
-            given = (column.length > 0) & ~column.equals(b".")
+            if not column.length.any():
+                found[key] = column[row]
+                continue
+            given = _without_dots(column).length > 0
             parts, listed = scan.split(column, ord(","))
             if (wrong := given & (listed != counts)).any():
                 cause = f"{key} does not have one value for each ALT; annotate the file again"
                 raise BadRecord(cause, int(wrong.argmax()))
             value = parts[offsets(listed)[row] + number * given[row]]
-            found[key] = blanked(value, value.equals(b"."))
+            found[key] = _without_dots(value)
         return found
 
-    def _count(self, totals: Totals, values: dict[str, Ragged], score: Floats, af: Floats) -> None:
+    def _count(
+        self, totals: Totals, values: dict[str, Ragged], scored: Bools, score: Floats, af: Floats
+    ) -> None:
         category, notes = values["VCFSCORE_CLASS"], values["VCFSCORE_NOTE"]
-        scored = ~category.equals(b"unscored")
         totals.classes = count_words(category, ",")
         totals.scores = count_scores(
             values["VCFSCORE_CSQ"][scored], category[scored], score[scored]
@@ -152,6 +156,10 @@ class Finder:
             totals.hits[source.name] = int(held.sum())
         if self.genes.wanted:
             totals.genes = count_words(values["VCFSCORE_GENE"], ",")
+
+
+def _without_dots(values: Ragged) -> Ragged:
+    return blanked(values, (values.length == 1) & (values.at(0) == ord(".")))
 
 
 def _clipped(cell: Ragged) -> list[Ragged]:

@@ -49,7 +49,7 @@ class GeneIndex:
     def touched(self, alleles: Alleles, named: Ragged) -> Ragged:
         """For each allele the named gene, then any other that it touches, joined by commas."""
         if self._pack is None:
-            return named
+            return Ragged.packed(named.flat(), named.length)  # a view would hold the whole chunk
         pack, placement = self._pack, self._pack.placement
         start, end = (
             pack.genome(alleles.contigs, alleles.contig, at)

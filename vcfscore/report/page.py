@@ -22,7 +22,7 @@ from vcfscore.vcf.scan import flat
 STATIC = Path(__file__).parent / "static"
 _SCRIPTS = ("common.js", "alleles.js", "table.js", "filters.js", "overview.js", "report.js")
 _STYLES = ("common.css", "report.css")
-_LEVEL = 4  # higher levels save a twentieth, in twice the time
+_LEVEL = 1
 
 
 def page(title: str, finder: Finder, totals: Totals, shortlist: Shortlist) -> bytes:

@@ -28,7 +28,8 @@ const signed = (number) => `${number < 0 ? "−" : "+"}${Math.abs(number).toFixe
 const direction = (number) => (number < 0 ? "lowers" : "raises");
 const badge = (category) => make(`span.badge.${category}`, spaced(category));
 const meter = (share, tone) => make(`span.meter.${tone}`, make("i", { style: { width: `${100 * share}%` } }));
-const termInWords = (term) => spaced(term.replace(/_variant$/, "").replace("polypyrimidine_", ""));
+const SHORT_TERMS = new Map([["coding_sequence_variant", "coding, kind unknown"], ["splice_polypyrimidine_tract_variant", "splice tract"]]);
+const termInWords = (term) => SHORT_TERMS.get(term) ?? spaced(term.replace(/_variant$/, ""));
 const evidenceInWords = (evidence) => spaced(evidence.replace("three_points", "3 points"));
 
 function frequencyInWords(frequency) {

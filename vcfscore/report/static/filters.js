@@ -13,7 +13,7 @@ function filtersOf(facts, alleles) {
   const typed = (name, label, properties, test) => ({ label, control: make("input", { name, ...properties }), test });
   const fraction = (placeholder) => ({ type: "number", min: 0, max: 1, step: "any", placeholder });
   // A filter keeps the alleles that it cannot judge: the diagnosis may be among them.
-  const ofTerms = (test) => (a) => test(a.term) || (a.unscored && ["", "coding_sequence_variant"].includes(a.term));
+  const ofTerms = (test) => (a) => a.unscored || test(a.term);
   const carried = (...kinds) => (at) => (a) => kinds.includes(a.calls[at].zygosity);
   const genotypes = [
     ["carries", carried("het", "hom", "hemi", "partial")],

@@ -32,7 +32,7 @@ function generalNotices(facts, alleles) {
     !facts.hasFrequency && notice("Scored without population frequencies,",
       "so common variants can rank high. To add them, annotate with ", make("code", "-s gnomad=FILE"), "."),
     // Nearly all of a person's alleles are in any large population source.
-    facts.samples.length > 0 && absent > Math.max(found, 20) && notice(`The population source has only ${share(found, found + absent)} alleles.`,
+    facts.samples.length > 0 && absent > Math.max(found, 20) && notice(`The population source has ${count(found)} of the ${count(found + absent)} alleles looked up.`,
       "The rest were scored as rare. Check that the source is whole, and covers these regions."),
   ].filter(Boolean);
 }
@@ -42,6 +42,7 @@ function keptInWords(facts, alleles) {
   const scored = alleles.length - unscored;
   const allUnscored = facts.classes.unscored ?? 0;
   const allScored = allelesInAll(facts) - allUnscored;
+  if (alleles.length === allScored + allUnscored) return `This report holds all of its ${plural(alleles.length, "allele")}: none was cut. Click a row for details.`;
   const top = scored < allScored
     ? `the top ${count(scored)} of ${count(allScored)} scored alleles, down to ${alleles[scored - 1].score.toFixed(4)},`
     : `all ${plural(scored, "scored allele")}`;

@@ -31,7 +31,9 @@ function showReport({ facts, alleles }) {
     byId("candidates").scrollIntoView();
   }
 
-  form.append(...filters.map(({ label, control }) => make("label", make("span", { title: label }, label), control)));
+  const labels = filters.map(({ label, control }) => make("label", make("span", { title: label }, label), control));
+  const ofSamples = labels.splice(labels.length - facts.samples.length);
+  form.append(...labels, make("div", ofSamples));
   form.oninput = refresh;
   form.onsubmit = (event) => event.preventDefault();
   byId("reset").onclick = () => {

@@ -81,7 +81,7 @@ function columnsOf(facts) {
 }
 
 function reasonsOf(facts, allele) {
-  const contributions = contributionsOf(facts, allele).flatMap(({ words, logOdds }) => [
+  const contributions = contributionsOf(facts, allele).slice(0, 3).flatMap(({ words, logOdds }) => [
     make(`span.sign.${direction(logOdds)}`, logOdds < 0 ? "▼" : "▲"),
     words,
   ]);
@@ -97,7 +97,8 @@ function detailOf(facts, allele) {
     ["ID", allele.id !== "." && allele.id],
     ["Transcript", `${allele.transcript} ${allele.change}`.trim()],
     ["Also overlaps", allele.others.join(", ")],
-    ["QUAL, FILTER", `${allele.qual}, ${allele.filter}`],
+    ["QUAL", allele.qual !== "." && allele.qual],
+    ["FILTER", !passes(allele) && allele.filter],
     ["Log-odds from", why.length > 0 && why],
     ...allele.notes.map((note) => noteInWords(facts, note).map(capitalised)),
     ...facts.copied.map((name, at) => [name, allele.copied[at]]),
