@@ -2,12 +2,12 @@
 
 import os
 import signal
-import sys
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+from vcfscore.cli.notes import QuietOption, note_printer
 from vcfscore.cli.progress import progress_bar
 from vcfscore.errors import UsageError
 
@@ -44,7 +44,7 @@ def command(
         int | None,
         Option(min=0, max=256, metavar="N", help="Worker threads. Default: one a core, up to 4."),
     ] = None,
-    quiet: Annotated[bool, Option("-q", "--quiet", help="Print nothing but errors.")] = False,
+    quiet: QuietOption = False,
 ) -> None:
     """Turn an annotated VCF into one HTML page, with candidates to sort and filter.
 
@@ -71,5 +71,6 @@ def command(
             )
     except BrokenPipeError:
         raise Exit(128 + signal.SIGPIPE) from None
-    for line in () if quiet else lines:
-        print(f"vcfscore: {line}", file=sys.stderr)
+    say = note_printer(quiet)
+    for line in lines:
+        say(line)

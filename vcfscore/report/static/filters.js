@@ -79,7 +79,7 @@ function geneNotices(facts, alleles, symbols) {
     cut.length > 0 && make("p.notice.error",
       make("b", "This list is incomplete. "),
       `Alleles below the report's cut: ${cut.map((symbol) => `${count(omitted.get(symbol))} in ${symbol}`).join(", ")}. `,
-      "To see them, run ", make("code", "vcfscore report"), " with ", make("code", "--genes"), "."),
+      "To see them, run ", make("code", "vcfscore report"), " with ", make("code", "--genes"), " or a higher ", make("code", "--top"), "."),
     unknown.length > 0 && make("p.notice.error",
       make("b", "Not found among the symbols of protein-coding genes: "),
       `${unknown.join(", ")}. Check the spelling, and use current HGNC symbols.`),
