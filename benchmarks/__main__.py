@@ -3,10 +3,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import annotate_jobs, join_jobs, report_jobs
+from benchmarks import annotate_jobs, interface_jobs, join_jobs, report_jobs
 from benchmarks.runner import Bench, WrongOutput, describe_machine, run_job
 
-JOBS = {**annotate_jobs.JOBS, **join_jobs.JOBS, **report_jobs.JOBS}
+JOBS = {**annotate_jobs.JOBS, **interface_jobs.JOBS, **join_jobs.JOBS, **report_jobs.JOBS}
 
 
 def main() -> None:

@@ -70,7 +70,6 @@ use base qw(Bio::EnsEMBL::Variation::Utils::BaseVepPlugin);
 my $PROTOCOL = 1;
 my @SETTINGS = qw(config assembly fasta pack model);
 my @OPTIONS  = (@SETTINGS, qw(bin timeout));
-my $FIRST    = [0];
 
 sub new {
   my $class = shift;
@@ -104,8 +103,9 @@ sub run {
       or do { print STDERR $@; exit 1 };
   }
   my ($values, $distinct, $every) = @$slot;
-  # VEP has one allele for all the ALTs of a structural variant.
-  return (first {%$_} @$values[@$every]) || {} if _is_structural($vf);
+  # Whatever VEP has made of a lone ALT; and it has one allele for all of a structural variant's.
+  return $values->[0] if @$values == 1;
+  return (first {%$_} @$values) || {} if _is_structural($vf);
 
   # VEP numbers repeated ALTs only where --minimal has split the variant.
   my $alt = ($vf->{first} || $vf->{merge_with} ? $every : $distinct)->[ $allele->allele_number - 1 ];
@@ -248,10 +248,11 @@ sub _values {
   return \%values;
 }
 
-# The variant as [CHROM, POS, REF, ALTs, INFO]; then the index of the ALT behind each of VEP's
-# alleles, without repeats and with them.
+# The variant as [CHROM, POS, REF, ALTs, INFO]. Then, if there are several, the index of the ALT
+# behind each of VEP's alleles, without repeats and with them.
 sub _record {
   my ($self, $vf) = @_;
+  return if $vf->{hom_ref};    # a sample of --individual that carries no ALT
   my $config = $self->{config};
   my @found  = lc($config->{format} // '') eq 'vcf' && !$config->{gp} ? _as_written($vf) : ();
   @found = _as_held($vf) unless @found;
@@ -265,8 +266,7 @@ sub _as_written {
   my @alts   = split /,/, $listed;
   my $record = [ $chr, $pos, $ref, join(',', @alts), $listed =~ /</ && $info || '.' ];
 
-  return $record, $FIRST, $FIRST if @alts == 1;
-  return $record, [], [ 0 .. $#alts ] if _is_structural($vf);
+  return $record if @alts == 1 || _is_structural($vf);
 
   # --individual keeps only some ALTs, in any order, so they are found by their sequence.
   my ($held_ref, @held) = _alleles($vf->{allele_string});
@@ -284,12 +284,13 @@ sub _as_held {
   my $vf = shift;
   if (_is_structural($vf)) {
     my $before = $vf->{start} > 1 ? $vf->{start} - 1 : 1;
-    return [ $vf->{chr}, $before, 'N', '<CNV>', "END=$vf->{end}" ], $FIRST, $FIRST;
+    return [ $vf->{chr}, $before, 'N', '<CNV>', "END=$vf->{end}" ];
   }
-  # VEP's own trimming misplaces alleles of the minus strand.
-  my $original = $vf->{minimised} && !$vf->{nontrimmed_allele_string} ? 'original_' : '';
+  # VEP's trimming misplaces alleles of the minus strand. An N is a REF that it has since looked up.
+  my $minus    = ($vf->{strand} // 1) < 0;
+  my $original = $minus && $vf->{minimised} && $vf->{original_allele_string} !~ /^N/ ? 'original_' : '';
   my ($ref, @alts) = _alleles($vf->{"${original}allele_string"});
-  if (($vf->{strand} // 1) < 0) {
+  if ($minus) {
     $_ = reverse tr/ACGT/TGCA/r for $ref, @alts;
   }
   my %index = map { $alts[$_] => $_ } 0 .. $#alts;

@@ -19,7 +19,13 @@ from vcfscore.fields import FIELDS
 from vcfscore.files import whole_file
 from vcfscore.model.classes import Class
 from vcfscore.tables import ENCODING, ENCODING_ERRORS, Batch, Table
-from vcfscore.tables.alleles import RowAlleles, open_variant_table, previewed_alleles
+from vcfscore.tables.alleles import (
+    RowAlleles,
+    open_variant_table,
+    previewed_alleles,
+    refuse_other_assemblies,
+    stated_assembly,
+)
 from vcfscore.tables.layout import split
 from vcfscore.tables.writer import Dialect
 from vcfscore.texts import unescaped
@@ -57,7 +63,8 @@ def annotate_table(
         raise UsageError(f"{target}: is also the input; write to another file")
     with _rereadable(source) as path:
         with closing(previewed_alleles(path)) as batches:
-            annotator = Annotator(settings, choose_assembly(settings, {}, "", batches))
+            assembly = choose_assembly(settings, {}, stated_assembly(path) or "", batches)
+        annotator = Annotator(settings, assembly)
         for note in annotator.opening_notes():
             on_note(note)
         with open_variant_table(path) as table, _output(target) as write:
@@ -95,6 +102,7 @@ class _Job:
         return table.preamble.removesuffix(preamble) + self.dialect.format([*above, header])
 
     def scored(self, batch: Batch) -> str:
+        refuse_other_assemblies(batch, self.annotator.assembly)
         read = RowAlleles.of(batch)
         found = self.annotator.annotate(read.alleles)
         self.annotator.check(final=False)

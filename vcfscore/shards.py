@@ -10,6 +10,7 @@ from vcfscore.errors import UsageError, VcfscoreError
 from vcfscore.files import whole_file
 from vcfscore.vcf.index import SUFFIXES, Index, find_index
 from vcfscore.vcf.reader import Reader
+from vcfscore.vcf_job import located
 
 Region = tuple[str, int, int]  # zero-based and half-open
 _CONTIG_END = 1 << 40
@@ -54,7 +55,7 @@ def gather(source: Path, shards: Sequence[Path], target: Path) -> None:
     with whole_file(Path(f"{target}.csi")) as index, whole_file(target) as joined:
         _bcftools(target, "concat", "--naive", "-o", joined, *shards)
         _bcftools(target, "index", "--force", "-o", index, joined)
-        found, wanted = _count(joined, index), _count(source, _index_path(source))
+        found, wanted = _count(joined, _index(joined, index)), _count(source, _index(source))
         if found != wanted:
             raise VcfscoreError(
                 f"{target}: the shards hold {found:,} records and {source} {wanted:,}; "
@@ -64,17 +65,11 @@ def gather(source: Path, shards: Sequence[Path], target: Path) -> None:
             Path(f"{target}{suffix}").unlink(missing_ok=True)
 
 
-def _index_path(path: Path) -> Path:
-    path.stat()
-    if found := find_index(path):
-        return found
-    raise VcfscoreError(f"{path}: has no index; run bcftools index on it, or annotate it whole")
-
-
-def _index(path: Path) -> Index:
-    place = _index_path(path)
+def _index(path: Path, place: Path | None = None) -> Index:
     with closing(Reader(path)) as reader:
         names = reader.dictionaries.contigs if reader.dictionaries else ()
+    if not (place := place or find_index(path)):
+        raise VcfscoreError(f"{path}: has no index; run bcftools index on it, or annotate it whole")
     return Index(place.read_bytes(), str(place), names)
 
 
@@ -83,17 +78,19 @@ def _is_bcf(path: Path) -> bool:
         return reader.dictionaries is not None
 
 
-def _count(path: Path, index: Path) -> int:
-    return int(_bcftools(path, "index", "--nrecords", f"{path}##idx##{index}"))
+def _count(path: Path, index: Index) -> int:
+    if index.counts.keys() >= set(index.contigs):
+        return sum(index.counts.values())
+    with closing(Reader(path)) as reader, located(reader):
+        return sum(len(reader.records(chunk)) for chunk in reader.chunks())
 
 
-def _bcftools(subject: Path, command: str, *arguments: object) -> str:
+def _bcftools(subject: Path, command: str, *arguments: object) -> None:
     import pysam.bcftools
     from pysam.utils import SamtoolsError
 
     try:
-        printing = "--nrecords" in arguments
-        return str(getattr(pysam.bcftools, command)(*map(str, arguments), catch_stdout=printing))
+        getattr(pysam.bcftools, command)(*map(str, arguments), catch_stdout=False)
     except SamtoolsError as error:
         cause = " ".join(str(error.value).rpartition("stderr=")[2].split())
         raise VcfscoreError(f"{subject}: bcftools {command} failed: {cause}") from None

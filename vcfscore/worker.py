@@ -52,7 +52,10 @@ def serve(requests: BinaryIO, replies: BinaryIO, on_note: Callable[[str], None])
             given = {key: value for key, _, value in (pair.partition("=") for pair in pairs)}
             _session(pipe, _settings(given), (lambda _: None) if "quiet" in given else on_note)
     except (VcfscoreError, OSError) as error:
-        pipe.send(f"error\t{' '.join(str(error).split())}")
+        cause = str(error)
+        if isinstance(error, OSError) and error.filename:
+            cause = f"{error.filename}: {error.strerror}"
+        pipe.send(f"error\t{' '.join(cause.split())}")
         raise
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from vcfscore.errors import UsageError
 
 _EXAMPLE = "chr17:7675088:C:T"
-_CHROM = r"(?P<chrom>[\w.]+)"
+_CHROM = r"(?P<chrom>[\w.]{1,60}?)"
 _NUMBER = r"\d{1,3}(?:,\d{3}){1,3}|\d{1,10}"
 _GAP = r"(?:\s*[:_,;|]\s*|-|\s+)"
 _ALLELE = r"[ACGTN]+|-"

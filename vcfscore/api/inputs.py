@@ -19,6 +19,7 @@ VariantLike = str | tuple[str | int, int, str, str]
 
 _ALLELE = re.compile(r"[^\s,]+")
 _NOT_IN_AN_ALLELE = byte_set(b" \t\r\n,")
+_BEYOND_ANY_CONTIG = 1 << 40
 _ONE_ALLELE = "give one allele a row, with - for an empty one"
 
 
@@ -27,9 +28,9 @@ def variant_of(given: VariantLike) -> Variant:
         return parse_variant(given)
     try:
         chrom, pos, ref, alt = given
-        if pos == int(pos) > 0 and _ALLELE.fullmatch(ref + alt):
+        if 0 < pos == int(pos) < _BEYOND_ANY_CONTIG and _ALLELE.fullmatch(ref + alt):
             return Variant(_contig(chrom), int(pos) + (ref == "-"), ref.strip("-"), alt.strip("-"))
-    except (TypeError, ValueError, AttributeError):
+    except (TypeError, ValueError, OverflowError, AttributeError):
         pass
     raise UsageError(f"{given!r:.80} is not (chrom, pos, ref, alt) with one ALT and pos from 1")
 
@@ -80,7 +81,9 @@ def _positions(values: Any, name: str) -> Ints:
         numbers = np.asarray(values, np.float64)
     except (TypeError, ValueError):
         raise UsageError(f"{name}: a value is missing or is not a number") from None
-    if (bad := ~((numbers >= 1) & (numbers < 2**53) & (numbers == numbers.round()))).any():
+    if (
+        bad := ~((numbers >= 1) & (numbers < _BEYOND_ANY_CONTIG) & (numbers == numbers.round()))
+    ).any():
         raise UsageError(f"{name}: {values[bad.argmax()]} is not a position, counted from 1")
     return numbers.astype(np.int64)
 

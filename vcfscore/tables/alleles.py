@@ -11,13 +11,15 @@ import numpy as np
 
 from vcfscore.alleles.table import Alleles
 from vcfscore.arrays import Ints, offsets, owners
-from vcfscore.errors import VcfscoreError
+from vcfscore.config import assembly_named
+from vcfscore.errors import UsageError, VcfscoreError
 from vcfscore.tables.cells import Batch
-from vcfscore.tables.table import Table, open_table
+from vcfscore.tables.table import Table, find_column, open_table
 from vcfscore.tables.variants import VARIANT_NAMES, Variant, VariantColumns
 
 _ANNOVAR_COLUMNS = ("Chr", "Start", "End", "Ref", "Alt")
 _ANNOVAR_ROW = re.compile(r"[\w.]+ \d+ \d+ ([ACGTN]+|[-0]) ([ACGTN]+|[-0])", re.IGNORECASE)
+_ASSEMBLY_COLUMNS = ("assembly", "build", "genome_build", "NCBI_Build")
 _PREVIEW = 2_000
 
 
@@ -39,6 +41,34 @@ def previewed_alleles(path: Path) -> Generator[Alleles, None, None]:
     with open_variant_table(path) as table:
         for batch in table.batches(_PREVIEW):
             yield RowAlleles.of(batch).alleles
+
+
+def stated_assembly(path: Path) -> str | None:
+    """That of the first rows, if the table has a column for it."""
+    with open_variant_table(path) as table:
+        first = next(table.batches(100), None)
+        return next(filter(None, _assemblies(first)[1]), None) if first else None
+
+
+def refuse_other_assemblies(batch: Batch, assembly: str | None) -> None:
+    """ClinVar's variant_summary, for one, lists each variant on both."""
+    column, named = _assemblies(batch)
+    if assembly and (others := set(named) - {assembly, None}):
+        problem = f"is not the run's {assembly}; score each assembly apart, or correct the column"
+        raise batch.error(named.index(others.pop()), column, problem)
+
+
+def _assemblies(batch: Batch) -> tuple[int, list[str | None]]:
+    column = find_column(batch.source, batch.columns, _ASSEMBLY_COLUMNS)
+    return (0, []) if column is None else (column, batch.parsed(column, _assembly))
+
+
+def _assembly(cell: str) -> str | None:
+    name = re.split(r"[./]", cell.strip())[0]  # GRCh38.p14, GRCh37/hg19
+    try:
+        return assembly_named(f"GRCh{name}" if name.isdigit() else name)
+    except UsageError:
+        return name if name.lower() in ("36", "hg18", "ncbi36") else None
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from vcfscore.errors import VcfscoreError
 from vcfscore.vcf.bgzf import inflate_all
 
 SUFFIXES = (".csi", ".tbi")
-_INT32 = struct.Struct("<i")
+_INT32, _INT64 = struct.Struct("<i"), struct.Struct("<q")
 _TABIX_SHIFT, _TABIX_DEPTH = 14, 5
 _ZERO_BASED = 0x10000
 
@@ -47,6 +47,7 @@ class Index:
     def __init__(self, packed: bytes, name: str, names: Sequence[str] = ()) -> None:
         self.name = name
         self.layout: Layout | None = None
+        self.counts: dict[str, int] = {}  # of records; not every program stores them
         self._bounds: dict[str, _Bounds] = {}
         self._bins: dict[str, tuple[list[int], int]] = {}
         self._data = inflate_all(io.BytesIO(packed).read, name)
@@ -96,6 +97,8 @@ class Index:
                 bin_number, chunks = head.unpack_from(data, at)
                 if chunks and bin_number < real_bins:
                     places.append(at)
+                elif chunks == 2:
+                    self.counts[names[number]] = _INT64.unpack_from(data, at + head.size + 16)[0]
                 at += head.size + 16 * chunks
             if places:
                 self._bins[names[number]] = places, at
