@@ -21,5 +21,5 @@ def unescaped(values: Ragged) -> list[str]:
     texts = strings(values)
     if ord("%") not in values.flat():
         return texts
-    plain = {text: unquote(text, errors="surrogateescape") for text in set(texts) if "%" in text}
-    return list(map(plain.get, texts, texts))
+    joined = "\0".join(texts).replace("%00", "")
+    return unquote(joined, errors="surrogateescape").split("\0")

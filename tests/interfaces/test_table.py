@@ -67,7 +67,9 @@ def test_a_formula_stays_text(scored, cell):
     assert rows(text.split("\n", 1)[1])[0]["'=name"] == f"'{cell}"
 
 
-@pytest.mark.parametrize("cell", ["-", "+", "-1.5", "+3", "-2e-05", "-0,5", "a=b", "+/-", "'=1"])
+@pytest.mark.parametrize(
+    "cell", ["-", "+", "-1.5", "+3", "-2e-05", "-0,5", "a=b", "+/-", "'=1", "a\r=1"]
+)
 def test_numbers_and_signs_are_left_alone(scored, cell):
     assert rows(scored(f'{HEAD},x\n{ROW},"{cell}"\n'))[0]["x"] == cell
 

@@ -90,6 +90,7 @@ def test_splitting_needs_an_index(vcfscore, calls, tmp_path):
 def test_the_workflow_recovers_from_a_killed_shard(genome, serial, calls, on_path, tmp_path):
     pytest.importorskip("snakemake")
     (tmp_path / "sheet.csv").write_text(f"Sample;VCF\r\nsplit;{genome}\r\nplain;{calls}\r\n")
+    (tmp_path / "a b.toml").touch()
     on_path(
         'echo "$*" >> commands\n'
         'case "$*" in annotate*/1.bed*) if mkdir killed; then\n'
@@ -101,7 +102,13 @@ def test_the_workflow_recovers_from_a_killed_shard(genome, serial, calls, on_pat
     def snakemake():
         command = [sys.executable, "-m", "snakemake", "-s", ROOT / "workflows/Snakefile"]
         command += ["--cores=2", "--keep-going", "--scheduler=greedy", "--config"]
-        command += ["samples=sheet.csv", "shards=3", "threads=1", "assembly=GRCh38"]
+        command += [
+            "samples=sheet.csv",
+            "shards=3",
+            "threads=1",
+            "assembly=GRCh38",
+            "toml=a b.toml",
+        ]
         return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
 
     failed = snakemake()

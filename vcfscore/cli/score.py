@@ -1,5 +1,6 @@
 """`vcfscore score`."""
 
+import gc
 import os
 import signal
 from typing import Annotated
@@ -54,6 +55,7 @@ def command(
 
     from vcfscore.annotate_table import annotate_table
 
+    gc.set_threshold(100_000)  # rows are many small lists, and none is part of a cycle
     say, rows_on_screen = note_printer(quiet), output == "-" and os.isatty(1)
     try:
         with progress_bar(os.isatty(2) and not quiet and not rows_on_screen) as advance:

@@ -20,11 +20,15 @@ class Dialect:
 
     def format(self, rows: Sequence[Sequence[str]]) -> str:
         """A cell that would be a formula gets an apostrophe before it."""
-        if _FORMULA.search("\0".join(["", *chain.from_iterable(rows), ""])):
+        cells = "\0".join(["", *chain.from_iterable(rows), ""])
+        if _FORMULA.search(cells):
             rows = [[_as_text(cell) for cell in row] for row in rows]
+        if not any(mark in cells for mark in (self.delimiter, *'"\r\n')):
+            return self.newline.join([*map(self.delimiter.join, rows), ""])
         text = io.StringIO()
-        csv.writer(text, delimiter=self.delimiter, lineterminator=self.newline).writerows(rows)
-        return text.getvalue()
+        # Some versions of csv quote only the line breaks that are in its terminator.
+        csv.writer(text, delimiter=self.delimiter, lineterminator="\r\n\0").writerows(rows)
+        return text.getvalue().replace("\r\n\0", self.newline)
 
 
 def _as_text(cell: str) -> str:
