@@ -70,6 +70,7 @@ use base qw(Bio::EnsEMBL::Variation::Utils::BaseVepPlugin);
 my $PROTOCOL = 1;
 my @SETTINGS = qw(config assembly fasta pack model);
 my @OPTIONS  = (@SETTINGS, qw(bin timeout));
+my $NONE     = {};
 
 sub new {
   my $class = shift;
@@ -85,6 +86,10 @@ sub new {
 sub feature_types { return ['Feature', 'Intergenic'] }
 
 sub variant_feature_types { return ['BaseVariationFeature'] }
+
+# Every type is wanted, and VEP asks on every line.
+sub check_feature_type         { return 1 }
+sub check_variant_feature_type { return 1 }
 
 sub get_header_info {
   my $self = shift;
@@ -102,9 +107,9 @@ sub run {
     eval { $slot or $self->_fail('VEP passed a variant that was in no buffer'); $self->_collect; 1 }
       or do { print STDERR $@; exit 1 };
   }
-  my ($values, $distinct, $every) = @$slot;
   # Whatever VEP has made of a lone ALT; and it has one allele for all of a structural variant's.
-  return $values->[0] if @$values == 1;
+  return $slot->[0][0] if @{ $slot->[0] } == 1;
+  my ($values, $distinct, $every) = @$slot;
   return (first {%$_} @$values) || {} if _is_structural($vf);
 
   # VEP numbers repeated ALTs only where --minimal has split the variant.
@@ -171,7 +176,7 @@ sub _open {
   my $self = shift;
   return if $self->{fields};
 
-  my ($name, $protocol) = split /\t/, $self->_receive;
+  my ($name, $protocol) = split /\t/, $self->_receive(1);
   $self->_fail("'$self->{options}{bin}' is not vcfscore") unless ($name // '') eq 'vcfscore';
   $self->_fail("the worker speaks protocol $protocol and the plugin $PROTOCOL; "
       . 'install the plugin again with: vcfscore plugin')
@@ -192,9 +197,10 @@ sub _open {
 sub _ask {
   my ($self, $variants) = @_;
   my (%values, @asked, $text);
+  my $is_vcf = lc($self->config->{format} // '') eq 'vcf' && !$self->config->{gp};
 
   for my $vf (grep { !$_->{ $self->{slot} } } @$variants) {
-    my ($record, @numbering) = $self->_record($vf);
+    my ($record, @numbering) = _record($vf, $is_vcf);
     $vf->{ $self->{slot} } = [ [], [], [] ], next unless $record;
     my $line = "$record->[0]\t$record->[1]\t.\t$record->[2]\t$record->[3]\t.\t.\t$record->[4]\n";
     unless ($values{$line}) {    # --individual repeats a record for each sample
@@ -238,6 +244,8 @@ sub _values {
   $self->_fail("the worker's answer is not for the allele " . $key =~ tr/\t/ /r)
     unless defined $line && substr($line, 0, length $key) eq $key;
 
+  return $NONE if length $line < length($key) + @{ $self->{fields} };    # only tabs are left
+
   my %values;
   my @texts = split /\t/, substr $line, length $key;
   # As VEP does with the = of an HGVS name.
@@ -251,12 +259,11 @@ sub _values {
 # The variant as [CHROM, POS, REF, ALTs, INFO]. Then, if there are several, the index of the ALT
 # behind each of VEP's alleles, without repeats and with them.
 sub _record {
-  my ($self, $vf) = @_;
+  my ($vf, $is_vcf) = @_;
   return if $vf->{hom_ref};    # a sample of --individual that carries no ALT
-  my $config = $self->{config};
-  my @found  = lc($config->{format} // '') eq 'vcf' && !$config->{gp} ? _as_written($vf) : ();
+  my @found = $is_vcf ? _as_written($vf) : ();
   @found = _as_held($vf) unless @found;
-  return length $found[0][3] && $found[0][1] =~ s/^0*(\d{1,15})$/$1/ ? @found : ();
+  return length $found[0][3] && $found[0][1] =~ /^\d{1,15}$/ ? @found : ();
 }
 
 # VEP trims alleles, and the bases that it drops matter where the sequence is unknown.
@@ -264,7 +271,7 @@ sub _as_written {
   my $vf = shift;
   my ($chr, $pos, undef, $ref, $listed, undef, undef, $info) = @{ $vf->{_line} };
   my @alts   = split /,/, $listed;
-  my $record = [ $chr, $pos, $ref, join(',', @alts), $listed =~ /</ && $info || '.' ];
+  my $record = [ $chr, $pos =~ s/^0+(?=\d)//r, $ref, join(',', @alts), $listed =~ /</ && $info || '.' ];
 
   return $record if @alts == 1 || _is_structural($vf);
 
@@ -323,30 +330,32 @@ sub _send {
 # The lines of a reply, which starts with its title and their number.
 sub _reply {
   my ($self, $title) = @_;
-  my ($said, $rest) = split /\t/, $self->_receive, 2;
+  my ($said, $rest) = split /\t/, $self->_receive(1), 2;
 
   $self->_fail($rest) if ($said // '') eq 'error';
   $self->_fail("the worker's reply is not '$title'")
     unless ($said // '') eq $title && ($rest // '') =~ /^\d+$/;
-  return map { $self->_receive } 1 .. $rest;
+  return $self->_receive($rest);
 }
 
 sub _receive {
-  my $self = shift;
-  my $end;
+  my ($self, $count) = @_;
+  my $lines = $self->{lines} //= [];
 
-  while (($end = index $self->{unread}, "\n") < 0) {
+  while (@$lines < $count) {
     $self->_await('can_read', $self->{from});
     my $read = sysread $self->{from}, $self->{unread}, 1 << 16, length $self->{unread};
+    if ($read) {
+      push @$lines, split /\n/, $self->{unread}, -1;
+      $self->{unread} = pop @$lines;
+    }
     next if $read || (!defined $read && $!{EINTR});
     my $status = $self->_stop;
     $self->_fail('the worker '
         . ($status & 127 ? 'was killed by signal ' . ($status & 127) : 'exited with status ' . ($status >> 8))
         . ' before it had answered');
   }
-  my $line = substr $self->{unread}, 0, $end + 1, '';
-  chop $line;
-  return $line;
+  return splice @$lines, 0, $count;
 }
 
 sub _await {
