@@ -9,9 +9,9 @@ from numpy.random import Generator
 
 from benchmarks.reference import BASES, LENGTHS, Genome
 from vcfscore.arrays import Bools, Ints, ranges
-from vcfscore.ragged import Ragged, decimal
-from vcfscore.vcf import bgzf, scan
-from vcfscore.vcf.splice import constant, glued
+from vcfscore.ragged import Ragged, decimal, join
+from vcfscore.vcf import bgzf
+from vcfscore.vcf.splice import constant
 
 _INFO = {
     "A,Type=Integer": "AC MLEAC",
@@ -79,7 +79,7 @@ def _alleles(genome: Genome, random: Generator, contig: str, start: Ints, indels
     inserted = Ragged(sequence, start + 100, size * (kind == 2))
     two = random.random(count) < np.where(kind == 0, 0.002, 0.1)
     second = Ragged(BASES, (base + change % 3 + 1) % 4, two.astype(np.int64))
-    alt = glued([first, inserted, constant(b",", two), second, ref.cut(1).head(50 * two)])
+    alt = join(first, inserted, constant(b",", two), second, ref.cut(1).head(50 * two))
     return Sites(contig, start + 1, ref, alt, two)
 
 
@@ -90,8 +90,8 @@ def write_vcf(path: Path, samples: int, batches: Iterator[Sites], tails: Tails) 
             count = len(batch.pos)
             start = [constant(f"chr{batch.contig}\t".encode(), count), decimal(batch.pos)]
             alleles = [constant(b"\t.\t", count), batch.ref, constant(b"\t", count), batch.alt]
-            lines = glued([*start, *alleles, *tails(batch)])
-            file.writelines(bgzf.compress(scan.flat(lines).data, _LEVEL))
+            lines = join(*start, *alleles, *tails(batch))
+            file.writelines(bgzf.compress(lines.flat().data, _LEVEL))
         file.write(bgzf.EOF_BLOCK)
 
 
@@ -166,7 +166,7 @@ def write_gvcf(path: Path, random: Generator, batches: Iterator[Sites]) -> None:
         block = (random.random(len(batch.pos)) < 0.9) | batch.two_alts
         ref = batch.ref.head(np.where(block, 1, batch.ref.length))
         called = batch.alt.head(batch.alt.length * ~block)
-        alt = glued([called, constant(b",", ~block), constant(b"<NON_REF>", len(block))])
+        alt = join(called, constant(b",", ~block), constant(b"<NON_REF>", len(block)))
         return Sites(batch.contig, batch.pos, ref, alt, ~block)
 
     def tails(batch: Sites) -> list[Ragged]:

@@ -3,10 +3,11 @@
 import gzip
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from recipes.inputs import IDEOGRAM
 from vcfscore.alleles.contigs import canonical
-from vcfscore.genes.layout import GeneModel, spliced
+from vcfscore.genes.layout import Gap, GeneModel, spliced
 from vcfscore.genes.pack import DOMAIN_KINDS
 
 _KINDS = {
@@ -40,26 +41,40 @@ def paralog_counts() -> dict[str, int]:
     }
 
 
-def ensembl_models() -> dict[str, list[GeneModel]]:
-    """Protein-coding transcripts by Ensembl gene id, the canonical one first."""
-    genes = {row[4]: row for row in _rows("genes")}
-    models = defaultdict(list)
+@dataclass(frozen=True)
+class Gene:
+    span: Gap
+    transcripts: list[GeneModel]  # the protein-coding ones
+    # The cache places transcripts only against each other: they may lie this much further right.
+    slack: int
+
+
+def ensembl_genes() -> dict[str, Gene]:
+    """The genes with a protein-coding transcript, by Ensembl gene id."""
+    places = {row[4]: row for row in _rows("genes")}
+    structures = defaultdict(list)
     for name, offset, biotype, sign, *parts in _rows("gene-structures"):
-        symbol = name.rpartition("-")[0]
-        if biotype != "0" or symbol not in genes:
-            continue
-        contig, gene_start, _, number = genes[symbol][:4]
-        origin = int(gene_start) - 1 + int(offset)
         spans = defaultdict(list)
         for kind, start, length in (part.split(";") for part in parts):
-            spans[kind].append((origin + int(start), origin + int(start) + int(length) + 1))
-        left, right = ("0", "2") if sign == "+" else ("2", "0")
-        low = max([end for _, end in spans[left]], default=min(spans["1"])[0])
-        high = min([start for start, _ in spans[right]], default=max(spans["1"])[1])
-        strand, gene_id = 1 if sign == "+" else -1, f"ENSG{int(number):011}"
-        shape = spliced(spans["1"], (low, high), strand)
-        models[gene_id].append(GeneModel(name, symbol, gene_id, canonical(contig), strand, *shape))
-    return models
+            spans[kind].append((low := int(offset) + int(start), low + int(length) + 1))
+        structures[name.rpartition("-")[0]].append((name, biotype, sign, spans))
+    genes = {}
+    for symbol in sorted(structures.keys() & places.keys()):
+        contig, first, length, number = places[symbol][:4]
+        span = Gap(canonical(contig), int(first) - 1, int(first) + int(length), symbol)
+        bounds = [at for *_, spans in structures[symbol] for exon in spans["1"] for at in exon]
+        shift, gene_id, models = span.start - min(bounds), f"ENSG{int(number):011}", []
+        for name, biotype, sign, spans in structures[symbol]:
+            if biotype == "0":
+                left, right = ("0", "2") if sign == "+" else ("2", "0")
+                low = max([end for _, end in spans[left]], default=min(spans["1"])[0])
+                high = min([start for start, _ in spans[right]], default=max(spans["1"])[1])
+                exons = [(start + shift, end + shift) for start, end in spans["1"]]
+                shape = spliced(exons, (low + shift, high + shift), strand := int(f"{sign}1"))
+                models.append(GeneModel(name, symbol, gene_id, span.contig, strand, *shape))
+        if models:
+            genes[gene_id] = Gene(span, models, span.end - shift - max(bounds))
+    return genes
 
 
 def domains() -> dict[str, set[tuple[int, int, int]]]:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from recipes.inputs import WORK
 from recipes.training_data import (
-    HELD_OUT,
+    held_out_file,
     HELD_OUT_GENE,
     label_files,
     sources_config,
@@ -29,7 +29,7 @@ def train(labels: Path, folder: Path, *options: str) -> None:
     command = [
         *(sys.executable, "-m", "vcfscore", "train", labels, "-o", folder),
         *("--pack", EXACT_PACK, "--config", sources_config(), "--proxy-benign", label_files()[1]),
-        *(part for path in HELD_OUT for part in ("--hold-out", path)),
+        *("--hold-out", held_out_file()),
         *("--hold-out-gene", HELD_OUT_GENE, "--test-share", "0", "--most-rows", "150000"),
         *options,
     ]

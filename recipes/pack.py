@@ -32,6 +32,8 @@ from vcfscore.genes.layout import Gap, GeneModel, blank_pack, placed
 from vcfscore.genes.pack import Pack, write_packs
 from vcfscore.genes.sequence import exonic_bases, stranded
 
+Genes = dict[str, ideogram.Gene]
+_SHARED_MARGIN = 12
 _CERTAIN_RESIDUE, _CERTAIN_TRACK = 0.995, 0.8
 
 
@@ -80,17 +82,14 @@ def _reconcile(pack: Pack) -> None:
     observed[:] = (observed[:, None] // DIGIT_WEIGHTS % 5 * (implied == 0)) @ DIGIT_WEIGHTS
 
 
-def _domains(
-    pack: Pack, models: Sequence[GeneModel], ensembl: dict[str, list[GeneModel]]
-) -> Intervals:
+def _domains(pack: Pack, models: Sequence[GeneModel], ensembl: Genes) -> Intervals:
     def codon_layout(model: GeneModel) -> list[int]:
         return [piece.cdna for piece in model.coding_pieces()[1:]] + [model.cds_end]
 
     known, spans = ideogram.domains(), []
     for model, first in zip(models, pack.proteins.first_codon, strict=True):
-        twins = (
-            m for m in ensembl.get(model.gene_id, ()) if codon_layout(m) == codon_layout(model)
-        )
+        relatives = ensembl[model.gene_id].transcripts if model.gene_id in ensembl else []
+        twins = (other for other in relatives if codon_layout(other) == codon_layout(model))
         for start, end, kind in sorted(
             next((known[m.transcript] for m in twins if m.transcript in known), ())
         ):
@@ -99,20 +98,26 @@ def _domains(
     return Intervals.of(*np.array(spans).T)
 
 
-def _genes_outside_mane(
-    pack: Pack, models: Sequence[GeneModel], ensembl: dict[str, list[GeneModel]]
-) -> list[Gap]:
-    """Their coding exons, but for those that they share with a MANE gene, as read-throughs do."""
+def _genes_outside_mane(pack: Pack, models: Sequence[GeneModel], ensembl: Genes) -> list[Gap]:
+    """Their coding exons, less what they share with MANE's genes, as read-throughs do.
+
+    A gene that MANE has only on a patch is wrong on the chromosome, so all of it is marked.
+    """
     present = {(model.contig, model.gene_id) for model in models}
-    canonical = (transcripts[0] for transcripts in ensembl.values())
-    gaps = [gap for m in canonical if (m.contig, m.gene_id) not in present for gap in m.gaps()]
-    contigs, starts, ends, _ = zip(*gaps, strict=True)
-    span = (pack.genome(contigs, np.arange(len(gaps)), np.array(at)) for at in (starts, ends))
-    return [
-        gap
-        for gap, shared in zip(gaps, pack.placement.sites.touches(*span), strict=True)
-        if not shared
-    ]
+    elsewhere = {model.gene for model in models}
+    covered = {contig: pack.coding_spans(contig, _SHARED_MARGIN) for contig in pack.contigs}
+    gaps = set()
+    for gene_id, gene in ensembl.items():
+        if (gene.span.contig, gene_id) in present:
+            continue
+        exons = (gap for model in gene.transcripts for gap in model.gaps())
+        widened = [gap._replace(end=gap.end + gene.slack) for gap in exons]
+        starts, ends = covered.get(gene.span.contig, np.zeros((2, 0), np.int64))
+        for gap in [gene.span] if gene.span.gene in elsewhere or gene.slack < 0 else widened:
+            inside = (ends > gap.start) & (starts < gap.end)
+            between = zip([gap.start, *ends[inside]], [*starts[inside], gap.end], strict=True)
+            gaps |= {gap._replace(start=int(a), end=int(b)) for a, b in between if a < b}
+    return sorted(gaps)
 
 
 def main() -> None:
@@ -127,7 +132,7 @@ def main() -> None:
     _observe_bases(pack)
     np.save(SWISSPROT_PLACES, _place_proteins(pack, models, names))
     _reconcile(pack)
-    ensembl = ideogram.ensembl_models()
+    ensembl = ideogram.ensembl_genes()
     pack = replace(pack, domains=_domains(pack, models, ensembl))
     gaps = _genes_outside_mane(pack, models, ensembl)
 

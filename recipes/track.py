@@ -18,7 +18,7 @@ from torch import Tensor
 from recipes.esm_embed import embedding_path
 from recipes.inputs import SWISSPROT_PLACES, UNTRACKED, WORK, swissprot
 from recipes.probe import AMINO_ACIDS, Probe, fit_probe
-from recipes.training_data import HELD_OUT_GENE, held_out_alleles, label_files, with_exact_codons
+from recipes.training_data import HELD_OUT_GENE, held_out_file, label_files, with_exact_codons
 from vcfscore.alleles.table import Alleles
 from vcfscore.arrays import Ints, offsets, run_starts
 from vcfscore.config import Settings
@@ -30,6 +30,7 @@ from vcfscore.genes.code import RESIDUE_OF_LETTER
 from vcfscore.genes.pack import EMBEDDED, Pack, open_pack, write_packs
 from vcfscore.training.examples import allele_keys, usable_calls
 from vcfscore.training.folds import fold_of
+from vcfscore.training.material import read_variants
 from vcfscore.training.plan import FOLDS
 
 _MIDDLE, _PROFILES = 64, 255
@@ -64,7 +65,8 @@ def _labelled_substitutions(pack: Pack, places: Ints) -> tuple[Ints, Ints, Ints,
         rows = [row for row in map(str.split, lines) if len(row[2]) == len(row[3]) == 1]
     alleles = Alleles.of((row[0], int(row[1]), row[2], row[3]) for row in rows)
     labels = np.array([int(row[4]) for row in rows])
-    free = ~np.isin(allele_keys(describer, alleles), allele_keys(describer, held_out_alleles()))
+    held_out = Alleles.of(read_variants(held_out_file()))
+    free = ~np.isin(allele_keys(describer, alleles), allele_keys(describer, held_out))
     calls = usable_calls(describer, describer.describe(alleles[free])[1])
     sites = sites_of(calls)
     genes = [name.decode() for name in pack.proteins.gene[sites.transcript].tolist()]

@@ -1,5 +1,6 @@
 """The shipped model's training inputs, in the forms that `vcfscore train` reads."""
 
+import csv
 import gzip
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -10,7 +11,6 @@ import pysam
 
 from recipes.clinvar import Variant, clinvar_batches
 from recipes.inputs import DATA, WORK
-from vcfscore.alleles.table import Alleles
 from vcfscore.files import whole_file
 from vcfscore.genes.code import (
     ANY_RESIDUE,
@@ -24,10 +24,6 @@ from vcfscore.genes.code import (
 from vcfscore.genes.pack import Pack
 from vcfscore.training.material import read_variants
 
-HELD_OUT = (
-    DATA / "benchmarks" / "rare_variants_28_methods.tsv",
-    DATA / "benchmarks" / "magpie_acmg_guided.csv",
-)
 HELD_OUT_GENE = "BRCA1"
 # For an allele with several frequencies: overall ones before a maximum over populations.
 _FREQUENCY_ORIGINS = ("pejaver", "capice_2022", "capice_2019")
@@ -48,14 +44,14 @@ def write_table(path: Path, columns: str, rows: Iterable[tuple[Variant, Iterable
     return path
 
 
-def source_config(name: str, family: str, rows: dict[Variant, list[str]], columns: str) -> str:
+def source_config(path: Path, family: str, rows: dict[Variant, list[str]], columns: str) -> str:
     """An indexed source, as TOML. What it has no row for is unknown, not absent."""
-    path = write_table(WORK / f"{name}.tsv", columns, sorted(rows.items()))
+    write_table(path, columns, sorted(rows.items()))
     indexed = pysam.tabix_index(str(path), force=True, seq_col=0, start_col=1, end_col=1)
     features = ", ".join(f'{x} = {{ field = "{x}", family = "{family}" }}' for x in columns.split())
     types = ", ".join(f'{x} = "Float"' for x in columns.split())
     return (
-        f"[sources.{name}]\npath = '{indexed}'\npreset = 'none'\nassembly = 'GRCh38'\n"
+        f"[sources.{path.stem}]\npath = '{indexed}'\npreset = 'none'\nassembly = 'GRCh38'\n"
         f"features = {{ {features} }}\ntypes = {{ {types} }}\n"
     )
 
@@ -71,8 +67,10 @@ def sources_config() -> Path:
     if not path.exists():
         conservation = dict(table(DATA / "training" / "conservation.tsv.gz"))
         path.write_text(
-            source_config("frequency", "population", frequencies(), "af")
-            + source_config("bases", "conservation", conservation, "phylop100 phastcons100 gerp_rs")
+            source_config(WORK / "frequency.tsv", "population", frequencies(), "af")
+            + source_config(
+                WORK / "bases.tsv", "conservation", conservation, "phylop100 phastcons100 gerp_rs"
+            )
         )
     return path
 
@@ -96,8 +94,37 @@ def label_files() -> tuple[Path, Path]:
     return labels, proxies
 
 
-def held_out_alleles() -> Alleles:
-    return Alleles.of(variant for path in HELD_OUT for variant in read_variants(path))
+def rare_benchmark() -> dict[Variant, dict[str, str]]:
+    with (DATA / "benchmarks" / "rare_variants_28_methods.tsv").open() as file:
+        rows = csv.DictReader(file, delimiter="\t")
+        return {(row["chr"], int(row["pos"]), row["ref"], row["alt"]): row for row in rows}
+
+
+def acmg_benchmark() -> dict[Variant, dict[str, str]]:
+    """MAGPIE's test set. It leaves an empty allele blank, and starts an insertion a base early."""
+    with (DATA / "benchmarks" / "magpie_acmg_guided.csv").open() as file:
+        return {
+            (row["Chr"][3:], int(row["Start"]) + (not row["Ref"]), row["Ref"], row["Alt"]): row
+            for row in csv.DictReader(file)
+        }
+
+
+def held_out_file() -> Path:
+    """The benchmarks' variants, and any ClinVar indel that may be one of them spelled otherwise."""
+    path = WORK / "held_out.tsv"
+    if not path.exists():
+        variants = [*rare_benchmark(), *acmg_benchmark()]
+        near = {
+            (chrom, at, len(alt) - len(ref))
+            for chrom, pos, ref, alt in variants
+            if len(ref) != len(alt)
+            for at in range(pos - 50, pos + 50)
+        }
+        labelled = read_variants(label_files()[0])
+        variants += [v for v in labelled if (v[0], v[1], len(v[3]) - len(v[2])) in near]
+        spelled = ((c, pos - (not ref), ref or "-", alt or "-") for c, pos, ref, alt in variants)
+        write_table(path, "", ((variant, ()) for variant in spelled))
+    return path
 
 
 def true_coding_sequences(pack: Pack) -> dict[int, bytes]:

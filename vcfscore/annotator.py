@@ -19,7 +19,7 @@ from vcfscore.features.sites import VariantType, sites_of
 from vcfscore.fields import FIELDS, FREQUENCY, WHY
 from vcfscore.genes.caller import Calls, call
 from vcfscore.genes.hgvs import protein_changes
-from vcfscore.genes.terms import Note, most_severe
+from vcfscore.genes.terms import NO_TERM, Note, most_severe
 from vcfscore.model.bundle import SHIPPED_MODEL, read_model
 from vcfscore.model.classes import NO_CLASS, Class
 from vcfscore.model.explanation import explain_calls
@@ -134,10 +134,15 @@ class Annotator:
         if not moved.any():
             return found
         calls = call(written[moved], self._describer.sequences)
+        untouched = np.delete(rows[moved], calls.hit.edit)
+        untouched = untouched[found.term[untouched] != NO_TERM]
+        found.notes[untouched] |= Note.left_aligned
+        found.term[untouched] = NO_TERM
         rows, term = rows[moved][calls.hit.edit], most_severe(calls.change.terms)
         same = found.transcript[rows].equals(self.pack.proteins.transcript[calls.hit.transcript])
         unlabelled = found.category[rows] == NO_CLASS
-        eligible = np.flatnonzero((same & calls.change.certain) | unlabelled)
+        exact = calls.change.certain & (found.notes[rows] != Note.ref_mismatch)
+        eligible = np.flatnonzero((same & exact) | unlabelled)
         eligible = eligible[np.lexsort((term[eligible], rows[eligible]))]
         first = eligible[run_starts(rows[eligible])]
         first = first[term[first] != found.term[rows[first]]]

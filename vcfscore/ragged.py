@@ -5,9 +5,13 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vcfscore.arrays import Bools, Bytes, Hashes, Ints, Rows, offsets, owners, ranges
 
+_SHORT = 5  # bytes up to which indexing each one is quickest
+_STRIDE, _MOST_STRIDED = 32, 256
+_PADDING = np.zeros(_STRIDE, np.uint8)
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -52,7 +56,32 @@ class Ragged:
 
     def flat(self) -> Bytes:
         """All strings end to end."""
-        return self.data[ranges(self.start, self.length)]
+        total = self.length.sum()
+        if total == len(self) and self.length.all():
+            return self.data[self.start]
+        if total > _MOST_STRIDED * 4 * len(self):
+            return np.frombuffer(bytearray().join(self.views()), np.uint8)
+        if total <= _SHORT * len(self):
+            return self.data[ranges(self.start, self.length)]
+        # In order, so that what spills past a string is overwritten by the next.
+        strides = (self.length + _STRIDE - 1) // _STRIDE
+        step = ranges(np.zeros_like(strides), strides) * _STRIDE
+        source, target = (
+            np.repeat(at, strides) + step for at in (self.start, offsets(self.length))
+        )
+        flat = np.empty(total + _STRIDE, np.uint8)
+        windows(flat, _STRIDE)[target] = self._strides()[source]
+        return flat[:total]
+
+    def _strides(self) -> NDArray[np.void]:
+        # Padded only if need be, since the strings may lie in a whole chunk.
+        roomy = (self.start + self.length).max() + _STRIDE <= len(self.data)
+        return windows(self.data if roomy else np.append(self.data, _PADDING), _STRIDE)
+
+    def views(self) -> list[memoryview]:
+        view = np.ascontiguousarray(self.data).data
+        bounds = zip(self.start.tolist(), (self.start + self.length).tolist(), strict=True)
+        return [view[start:end] for start, end in bounds]
 
     def at(self, offset: Ints | int) -> Bytes:
         """Each string's byte at `offset`, or 0 where that lies outside it."""
@@ -124,20 +153,34 @@ def common_suffix(one: Ragged, other: Ragged) -> Ints:
     return common_prefix(one.reversed(), other.reversed())
 
 
+def windows(data: Bytes, size: int) -> NDArray[np.void]:
+    """The `size` bytes from each place as one item, which is read or written in one step."""
+    return np.ndarray(len(data) - size + 1, f"V{size}", np.ascontiguousarray(data), strides=(1,))
+
+
 def join(*parts: Ragged) -> Ragged:
-    """Row by row, the concatenation of the parts."""
+    """Row by row, the concatenation of the parts, with gaps left between the rows.
+
+    Bytes move 32 at a time. What spills past a part is overwritten by the next, or is in the gap.
+    """
     length = np.sum([part.length for part in parts], axis=0)
-    data = np.empty(length.sum(), np.uint8)
-    cursor = offsets(length)
+    start = offsets(length + _STRIDE)
+    data = np.empty(length.sum() + _STRIDE * (len(length) + 1), np.uint8)
+    target, cursor = windows(data, _STRIDE), start.copy()
     for part in parts:
-        data[ranges(cursor, part.length)] = part.flat()
+        longest = int(part.length.max(initial=0))
+        if longest > _MOST_STRIDED:
+            long = np.flatnonzero(part.length > _MOST_STRIDED)
+            for at, view in zip(cursor[long].tolist(), part[long].views(), strict=True):
+                data.data[at : at + len(view)] = view
+        if longest:
+            source = part._strides()
+            for done in range(0, min(longest, _MOST_STRIDED), _STRIDE):
+                wanted = (part.length > done) & (part.length <= _MOST_STRIDED)
+                rows: Rows = slice(None) if wanted.all() else np.flatnonzero(wanted)
+                target[cursor[rows] + done] = source[part.start[rows] + done]
         cursor += part.length
-    return Ragged.packed(data, length)
-
-
-def choose(condition: Bools, one: Ragged, other: Ragged) -> Ragged:
-    """Row by row, `one` where the condition holds and `other` elsewhere."""
-    return join(one.head(one.length * condition), other.head(other.length * ~condition))
+    return Ragged(data, start, length)
 
 
 def rotated(strings: Ragged, shift: Ints) -> Ragged:

@@ -10,8 +10,8 @@ from vcfscore.alleles.normalise import UPPER
 from vcfscore.arrays import Bytes, Ints, offsets, run_starts
 from vcfscore.errors import VcfscoreError
 
-# Positions are fetched in whole tiles, and neighbouring tiles in one call.
-_TILE_BITS = 8
+# A fetch costs about the same up to this size, and the calls on a chunk ask for the same places.
+_TILE_BITS, _KEPT_TILES = 14, 3072
 _TILE = 1 << _TILE_BITS
 
 
@@ -35,33 +35,45 @@ class Fasta:
         self.lengths = {
             contig: self._file.get_reference_length(name) for contig, name in self._names.items()
         }
+        counts = np.array([length // _TILE + 1 for length in self.lengths.values()], np.int64)
+        self._first_tile = dict(zip(self.lengths, offsets(counts).tolist(), strict=True))
+        self._slot_of = np.full(counts.sum(), -1)
+        self._tile_in, self._next_slot = np.full(_KEPT_TILES, -1), 0
+        self._letters = np.empty(_KEPT_TILES * _TILE, np.uint8)
         self._lock = Lock()
 
     def bases(self, contig: str, positions: Ints) -> Bytes:
         found = np.full(len(positions), ord("N"), np.uint8)
-        inside = (positions >= 0) & (positions < self.lengths.get(contig, 0))
-        if not inside.any():
-            return found
-        positions = positions[inside]
-        tile = positions >> _TILE_BITS
-        tiles = np.unique(tile[run_starts(tile)])
-        first = run_starts(tiles - np.arange(len(tiles)))
-        starts, lengths = tiles[first] * _TILE, np.diff(first, append=len(tiles)) * _TILE
-        text = "".join(
-            self._fetch(contig, start, min(start + length, self.lengths[contig]))
-            for start, length in zip(starts.tolist(), lengths.tolist(), strict=True)
-        )
-        piece = np.searchsorted(starts, positions, "right") - 1
-        letters = np.frombuffer(text.encode(), np.uint8)
-        found[inside] = UPPER.take(letters[positions + (offsets(lengths) - starts)[piece]])
-        return found
+        waiting = np.flatnonzero((positions >= 0) & (positions < self.lengths.get(contig, 0)))
+        with self._lock:
+            while len(waiting):
+                wanted = positions[waiting]
+                tile = (wanted >> _TILE_BITS) + self._first_tile[contig]
+                slot = self._slot_of[tile]
+                kept = slot >= 0
+                found[waiting] = self._letters.take(slot << _TILE_BITS | wanted & _TILE - 1)
+                waiting, tile = waiting[~kept], tile[~kept]
+                if len(waiting):
+                    self._load(contig, np.unique(tile[run_starts(tile)])[:_KEPT_TILES])
+        return UPPER.take(found)
 
-    def _fetch(self, contig: str, start: int, end: int) -> str:
+    def _load(self, contig: str, tiles: Ints) -> None:
+        """In place of the tiles that were loaded longest ago."""
+        slots = (self._next_slot + np.arange(len(tiles))) % _KEPT_TILES
+        old = self._tile_in[slots]
+        self._slot_of[old[old >= 0]], self._tile_in[slots] = -1, -1
+        letters, length = self._letters.data, self.lengths[contig]
+        starts = (tiles - self._first_tile[contig]) * _TILE
+        for at, start in zip((slots * _TILE).tolist(), starts.tolist(), strict=True):
+            text = self._fetch(contig, start, min(start + _TILE, length))
+            letters[at : at + len(text)] = text
+        self._slot_of[tiles], self._tile_in[slots], self._next_slot = slots, tiles, slots[-1] + 1
+
+    def _fetch(self, contig: str, start: int, end: int) -> bytes:
         try:
-            with self._lock:
-                text = self._file.fetch(self._names[contig], start, end)
+            text = self._file.fetch(self._names[contig], start, end).encode()
         except (OSError, ValueError):
-            text = ""
+            text = b""
         if len(text) != end - start:
             raise VcfscoreError(
                 f"{self.path}: cannot read {contig}:{start + 1}-{end}; "

@@ -14,7 +14,7 @@ _RESTART_REACH = 200  # codons
 
 def functional(sites: Sites, pack: Pack) -> dict[str, Floats]:
     proteins, exons, transcript = pack.proteins, pack.placement.exons, sites.transcript
-    length = proteins.cds_end[transcript] // 3
+    length = proteins.cds_end[transcript] // 3 - proteins.has_stop[transcript]
     to_last_junction = np.maximum(proteins.last_junction[transcript] - sites.cdna, -1)
     features = {
         "variant_type": sites.type,

@@ -7,7 +7,7 @@ import numpy as np
 
 from vcfscore.arrays import Bools, Floats, Ints, offsets, run_starts
 from vcfscore.model.classes import Class
-from vcfscore.ragged import Ragged, decimal
+from vcfscore.ragged import Ragged, decimal, join
 from vcfscore.report.genes import GeneIndex
 from vcfscore.report.genotypes import Samples
 from vcfscore.report.provenance import Provenance
@@ -19,7 +19,7 @@ from vcfscore.vcf.chunks import Chunk
 from vcfscore.vcf.convert import bcf_to_text
 from vcfscore.vcf.reader import Reader
 from vcfscore.vcf.records import BadRecord, Records
-from vcfscore.vcf.splice import constant, glued
+from vcfscore.vcf.splice import constant
 from vcfscore.vcf.text_records import TextRecords
 
 # The population frequency is VCFSCORE_AF alone: INFO/AF is that of the file's own samples.
@@ -80,7 +80,7 @@ class Finder:
 
     def _as_text(self, records: Records, rows: Ints) -> TextRecords:
         data, start = np.frombuffer(records.content, np.uint8), records.start[rows]
-        content = scan.flat(Ragged(data, start, records.stop[rows] - start)).data
+        content = Ragged(data, start, records.stop[rows] - start).flat().data
         if self._bcf_header:
             text = bcf_to_text(self._bcf_header, content, len(rows))
             return TextRecords(text, self._reader.header.width)
@@ -117,7 +117,7 @@ class Finder:
         tab = constant(b"\t", len(row))
         parts = [part for cell in site for part in (*_clipped(cell), tab)]
         parts += [part for cell in (*values.values(), *calls) for part in (cell, tab)]
-        text = glued([*parts[:-1], constant(b"\n", len(row))])
+        text = join(*parts[:-1], constant(b"\n", len(row)))
         merit = np.where(unscored, -np.nan_to_num(af), score)
         return Candidates(unscored, merit, values["VCFSCORE_GENE"], text)
 

@@ -10,10 +10,10 @@ import numpy as np
 
 from vcfscore.arrays import Bools, Ints, offsets, owners, ranges
 from vcfscore.errors import UsageError
-from vcfscore.ragged import Ragged, byte_set, decimal
+from vcfscore.ragged import Ragged, byte_set, decimal, join
 from vcfscore.vcf import scan
 from vcfscore.vcf.reader import Reader
-from vcfscore.vcf.splice import constant, glued, grouped
+from vcfscore.vcf.splice import constant, grouped
 
 KEYS = ("GT", "AD", "DP", "GQ")
 MOST_COLUMNS, MOST_CHOSEN, NAMED_CARRIERS = 10, 50, 10
@@ -83,7 +83,7 @@ class Samples:
         few = np.minimum(count, NAMED_CARRIERS)
         call = call[ranges(offsets(count), few)]
         items = [decimal(sample[call]), constant(b":", len(call)), written[call]]
-        listed = grouped(glued([*items, constant(b" ", len(call))]), few)
+        listed = grouped(join(*items, constant(b" ", len(call))), few)
         return [decimal(count), decimal(only), listed]
 
 

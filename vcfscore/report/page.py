@@ -17,7 +17,6 @@ from vcfscore.report.genotypes import KEYS
 from vcfscore.report.shortlist import Shortlist
 from vcfscore.report.totals import BINS, Totals
 from vcfscore.report.wording import FEATURES, NOTES
-from vcfscore.vcf.scan import flat
 
 STATIC = Path(__file__).parent / "static"
 _SCRIPTS = ("common.js", "alleles.js", "table.js", "filters.js", "overview.js", "report.js")
@@ -28,7 +27,7 @@ _LEVEL = 1
 def page(title: str, finder: Finder, totals: Totals, shortlist: Shortlist) -> bytes:
     facts = json.dumps(_facts(finder, totals, shortlist)).encode()
     # The file's own text reaches the page only here, where it cannot be taken for markup.
-    data = deflate.gzip_compress(b"\n".join([facts, flat(shortlist.kept.text).data]), _LEVEL)
+    data = deflate.gzip_compress(b"\n".join([facts, shortlist.kept.text.flat().data]), _LEVEL)
     script, style = ("\n".join(map(_static, names)) for names in (_SCRIPTS, _STYLES))
     policy = f"default-src 'none'; script-src {_hash(script)}; style-src {_hash(style)}"
     text = _static("report.html").format(

@@ -9,7 +9,6 @@ import numpy as np
 from vcfscore.arrays import Bools, Columns, Floats
 from vcfscore.ragged import Ragged
 from vcfscore.report.totals import count_words
-from vcfscore.vcf.scan import flat
 
 
 @dataclass(frozen=True)
@@ -24,7 +23,7 @@ class Candidates(Columns):
         """With strings of their own, so that the buffers that those lay in can go."""
 
         def strings(columns: list[Ragged]) -> Ragged:
-            data = np.concatenate([np.zeros(0, np.uint8), *map(flat, columns)])
+            data = np.concatenate([np.zeros(0, np.uint8), *map(Ragged.flat, columns)])
             lengths = [np.zeros(0, np.int64), *(column.length for column in columns)]
             return Ragged.packed(data, np.concatenate(lengths))
 

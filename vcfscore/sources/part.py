@@ -9,7 +9,6 @@ import numpy as np
 from vcfscore.arrays import Bools, Ints
 from vcfscore.ragged import Ragged
 from vcfscore.vcf.index import merge_spans
-from vcfscore.vcf.scan import flat
 
 NOTHING = np.zeros(0, np.int64)
 
@@ -123,4 +122,4 @@ def _detached(strings: Ragged) -> Ragged:
     # Gathering a byte costs about as much as copying sixteen in bulk.
     if strings.length.sum() * 16 >= len(strings.data):
         return strings
-    return Ragged.packed(flat(strings), strings.length)
+    return Ragged.packed(strings.flat(), strings.length)

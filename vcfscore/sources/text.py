@@ -7,7 +7,7 @@ from vcfscore.arrays import Bools, Floats, Ints, offsets, owners
 from vcfscore.errors import VcfscoreError
 from vcfscore.ragged import Ragged, byte_set
 from vcfscore.tables import is_missing
-from vcfscore.vcf.scan import Lines, flat, naturals, split
+from vcfscore.vcf.scan import Lines, naturals, split
 
 _LONGEST_NUMBER = 40
 _FOREIGN = {"Integer": ~byte_set(b"0123456789+-"), "Float": ~byte_set(b"0123456789+-.eE")}
@@ -51,7 +51,7 @@ def cleaned(
         return values
     foreign = _FOREIGN[kind] & ~byte_set(mark + b"." * len(mark))
     odd = (values.length > 0) & ~_ENDS_NUMBER.take(values.at(values.length - 1))
-    if (wrong := foreign.take(flat(values))).any():
+    if (wrong := foreign.take(values.flat())).any():
         odd[owners(values.length)[wrong]] = True
     rows = np.flatnonzero(odd)
     cells = values[rows].tolist()

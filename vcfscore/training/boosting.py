@@ -50,6 +50,7 @@ class Sample(Columns):
 class Design:
     inputs: Inputs
     falling: frozenset[str]  # features that may only lower the score as they grow
+    rising: frozenset[str]
     seed: int
     threads: int
     parameters: Mapping[str, float] = field(default_factory=lambda: STARTING_PARAMETERS)
@@ -62,7 +63,9 @@ class Design:
             **self.parameters,
             "objective": "binary",
             "bagging_freq": int(self.parameters["bagging_fraction"] < 1),
-            "monotone_constraints": [-(name in self.falling) for name in self.inputs.names],
+            "monotone_constraints": [
+                (name in self.rising) - (name in self.falling) for name in self.inputs.names
+            ],
             "feature_pre_filter": False,
             "seed": self.seed,
             "deterministic": True,

@@ -46,7 +46,11 @@ def class_thresholds(
         pathogenic = loosest_threshold(
             scores, labels, weights, plan.pathogenic_precision, _MARGINAL_PATHOGENIC
         )
-        return None if benign is None else abs(benign), pathogenic
+        # Neither class may cross even odds, whatever a small sample suggests.
+        return (
+            None if benign is None else min(abs(benign), 0.4999),
+            None if pathogenic is None else max(pathogenic, 0.5),
+        )
 
     for kind in map(VariantType, np.unique(types[~np.isnan(free)])):
         own = types == kind

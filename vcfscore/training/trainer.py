@@ -163,8 +163,9 @@ class Trainer:
         self._progress(f"{outline.name}: fitting on {len(sample):,} variants")
 
         falling = frozenset(name for name in names if self._families.get(name) == POPULATION)
+        rising = frozenset(outline.triggers if outline.family == "conservation" else ())
         varying = tuple(name for name in names if _varies(sample.features[name]))
-        design = Design(Inputs(varying), falling, plan.seed, plan.threads)
+        design = Design(Inputs(varying), falling, rising, plan.seed, plan.threads)
         some = np.sort(self._random.permutation(len(sample))[: plan.search_rows])
         without = {}
         if proxy.any():

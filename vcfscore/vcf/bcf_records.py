@@ -7,12 +7,12 @@ import numpy as np
 
 from vcfscore.arrays import Bools, Ints, offsets, owners
 from vcfscore.fields import InfoField
-from vcfscore.ragged import Ragged
+from vcfscore.ragged import Ragged, join, windows
 from vcfscore.vcf import scan
 from vcfscore.vcf.bcf_header import Dictionaries
 from vcfscore.vcf.bgzf import Buffer
 from vcfscore.vcf.records import BadRecord, InfoUpdate, Records
-from vcfscore.vcf.splice import Splices, constant, glued, grouped, lists, spread
+from vcfscore.vcf.splice import Splices, constant, grouped, lists, spread
 
 _FIXED = np.dtype(
     [
@@ -53,7 +53,7 @@ class BcfRecords(Records):
         self.dictionaries = dictionaries
         rows, size = np.arange(self.lines), _FIXED.itemsize
         self._refuse(self.stop - self.start < size, rows)
-        self._fixed = scan.windows(self._data, size)[self.start].view(_FIXED)
+        self._fixed = windows(self._data, size)[self.start].view(_FIXED)
         self._site_end = self.start + 8 + self._fixed["site_size"]
         self._alt_count = self._fixed["alleles"].astype(np.int64) - 1
         self.pos = self._fixed["start"].astype(np.int64) + 1
@@ -153,7 +153,7 @@ class BcfRecords(Records):
                 key = b"".join(_typed_integers(np.array([keys[field.name]])).tolist())
                 parts += (constant(key, value.length > 0), *_type_of(kind, value), value)
                 gained += value.length > 0
-        added, rows, gained = glued(parts)[gained > 0], rows[gained > 0], gained[gained > 0]
+        added, rows, gained = join(*parts)[gained > 0], rows[gained > 0], gained[gained > 0]
 
         lost_row, lost = self._old_values(update)
         changed = np.union1d(rows, lost_row)
@@ -167,7 +167,7 @@ class BcfRecords(Records):
         fixed["entries"] = entries
         fixed["site_size"] = _FIXED.itemsize - 8 + kept.length + added.length
         head = Ragged.packed(fixed.view(np.uint8), np.full(len(changed), _FIXED.itemsize))
-        return Splices(self.start[changed], self._site_end[changed], glued([head, kept, added]))
+        return Splices(self.start[changed], self._site_end[changed], join(head, kept, added))
 
     def _old_values(self, update: InfoUpdate) -> tuple[Ints, Ragged]:
         """The record and the bytes of each entry to replace, in order."""

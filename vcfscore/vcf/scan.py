@@ -5,18 +5,15 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from vcfscore.arrays import Bools, Bytes, Hashes, Ints, owners, ranges, run_starts
-from vcfscore.ragged import Ragged
+from vcfscore.ragged import Ragged, windows
 
 TAB, NEWLINE, RETURN = b"\t\n\r"
 _SLICE = 1 << 18  # a comparison's result is used again while it is still in the cache
 _ONE = np.uint64(1)
 _EACH_BYTE = 0x0101010101010101
 _LOW_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
-_VIEW_COST = 1024  # in bytes copied
-_LONG = 48  # bytes from which copying strings one by one beats indexing each byte
 
 
 def _slices(data: Bytes) -> Iterator[tuple[int, Bytes]]:
@@ -141,11 +138,6 @@ class Lines:
         return Ragged(self.data, start, np.minimum(marks.following(start, 1)[0], self.end) - start)
 
 
-def windows(data: Bytes, size: int) -> NDArray[np.void]:
-    """The `size` bytes from each place as one item, which is read or written in one step."""
-    return np.ndarray(len(data) - size + 1, f"V{size}", np.ascontiguousarray(data), strides=(1,))
-
-
 def words(data: Bytes, place: Ints) -> Hashes:
     """The eight bytes from each place as a little-endian number, with zeros past the end."""
     if len(data) < 8 or not data.flags.c_contiguous:
@@ -195,25 +187,10 @@ def distinct(strings: Ragged) -> tuple[tuple[str, ...], Ints]:
     return names, np.repeat(np.argsort(order)[number], np.diff(runs, append=len(key)))
 
 
-def flat(strings: Ragged) -> Bytes:
-    """`Ragged.flat`, but quick and small for long strings too."""
-    if strings.length.sum() <= _LONG * len(strings):
-        return strings.flat()
-    return np.frombuffer(b"".join(views(strings)), np.uint8)
-
-
-def views(strings: Ragged) -> list[bytes | memoryview]:
-    """Each string as a buffer. Where they are many, copies are much cheaper to make than views."""
-    many = len(strings) * _VIEW_COST > len(strings.data)
-    view = strings.data.tobytes() if many else np.ascontiguousarray(strings.data).data
-    bounds = zip(strings.start.tolist(), (strings.start + strings.length).tolist(), strict=True)
-    return [view[start:end] for start, end in bounds]
-
-
 def split(strings: Ragged, separator: int) -> tuple[Ragged, Ints]:
     """The parts of all strings in order, as views, and how many each string has (at least one)."""
     ends = np.cumsum(strings.length)
-    hits = places(flat(strings), separator)
+    hits = places(strings.flat(), separator)
     inside = np.diff(np.searchsorted(hits, ends), prepend=0)
     hits += np.repeat(strings.start + strings.length - ends, inside)
     counts = inside + 1

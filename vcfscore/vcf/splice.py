@@ -6,12 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from vcfscore.arrays import Bools, Ints, Rows, offsets
-from vcfscore.ragged import Ragged
+from vcfscore.ragged import Ragged, join, overlay
 from vcfscore.vcf import bgzf, scan
 from vcfscore.vcf.bgzf import Block, Buffer, Part
 
-_STRIDE = 32
-_LONG = 8 * _STRIDE
+_VIEW_COST = 700  # in bytes copied
 
 
 @dataclass(frozen=True)
@@ -42,11 +41,13 @@ class Splices:
         """The edited content in pieces; of a part of it, if the splices lie in that part."""
         old = np.frombuffer(content, np.uint8)[start:stop]
         left, right = np.append(0, self.end - start), np.append(self.start - start, len(old))
+        kept = Ragged(old, left, right - left)
+        if len(left) * _VIEW_COST > len(old):
+            order = np.arange(2 * len(left) - 1)
+            both = overlay(kept[order // 2], order[1::2], self.text)
+            return [both.flat().data]
         pieces: list[Buffer] = [b""] * (2 * len(left) - 1)
-        pieces[::2], pieces[1::2] = (
-            scan.views(Ragged(old, left, right - left)),
-            scan.views(self.text),
-        )
+        pieces[::2], pieces[1::2] = kept.views(), self.text.views()
         return pieces
 
     def compressed(self, content: Buffer, origin: Sequence[Part], level: int) -> list[Buffer]:
@@ -85,7 +86,7 @@ def spread(strings: Ragged, rows: Ints, wider: Ints) -> Ragged:
 def grouped(strings: Ragged, counts: Ints) -> Ragged:
     """Each run of so many strings as one string."""
     ends = np.append(0, np.cumsum(strings.length))[np.cumsum(counts)]
-    return Ragged.packed(scan.flat(strings), np.diff(ends, prepend=0))
+    return Ragged.packed(strings.flat(), np.diff(ends, prepend=0))
 
 
 def lists(values: Ragged, counts: Ints) -> Ragged:
@@ -97,35 +98,7 @@ def lists(values: Ragged, counts: Ints) -> Ragged:
     several = np.flatnonzero((counts > 1) & np.logical_or.reduceat(values.length > 0, first))
     run, number = scan.numbered(counts[several])
     items = values[first[several][run] + number]
-    joined = glued([constant(b",", number > 0), constant(b".", items.length == 0), items])
+    joined = join(constant(b",", number > 0), constant(b".", items.length == 0), items)
     joined = grouped(joined, counts[several])
     single.start[several], single.length[several] = joined.start + len(values.data), joined.length
     return Ragged(np.append(values.data, joined.data), single.start, single.length)
-
-
-def glued(parts: Sequence[Ragged]) -> Ragged:
-    """`ragged.join` with gaps left between the rows, which makes it several times as fast.
-
-    Bytes move 32 at a time. What spills past a part is overwritten by the next, or is in the gap.
-    """
-    length = np.sum([part.length for part in parts], axis=0)
-    start = offsets(length + _STRIDE)
-    data = np.empty(length.sum() + _STRIDE * (len(length) + 1), np.uint8)
-    target, cursor = scan.windows(data, _STRIDE), start.copy()
-    for part in parts:
-        longest = int(part.length.max(initial=0))
-        if longest > _LONG:
-            long = np.flatnonzero(part.length > _LONG)
-            for at, view in zip(cursor[long].tolist(), scan.views(part[long]), strict=True):
-                data.data[at : at + len(view)] = view
-        if longest:
-            # Padded only if need be, since the part may lie in a whole chunk.
-            padded = (part.start + part.length).max() + _STRIDE <= len(part.data)
-            buffer = part.data if padded else np.append(part.data, data[:_STRIDE])
-            source = scan.windows(buffer, _STRIDE)
-            for done in range(0, min(longest, _LONG), _STRIDE):
-                wanted = (part.length > done) & (part.length <= _LONG)
-                rows: Rows = slice(None) if wanted.all() else np.flatnonzero(wanted)
-                target[cursor[rows] + done] = source[part.start[rows] + done]
-        cursor += part.length
-    return Ragged(data, start, length)

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from vcfscore.arrays import Bools, Ints, owners, run_starts
-from vcfscore.ragged import Ragged, byte_set
+from vcfscore.ragged import Ragged, byte_set, join
 from vcfscore.vcf import scan
 from vcfscore.vcf.bgzf import Buffer
 from vcfscore.vcf.records import BadRecord, InfoUpdate, Records
-from vcfscore.vcf.splice import Splices, constant, glued, grouped, lists, spread
+from vcfscore.vcf.splice import Splices, constant, grouped, lists, spread
 
 _INFO, _SITE_COLUMNS = 7, 8
 _MANY_COLUMNS = 1000  # from here, reading every INFO is quicker than searching whole lines
@@ -93,7 +93,7 @@ class TextRecords(Records):
             if each.length.any():
                 value = lists(each, counts)
                 parts += (constant(f";{field.name}=".encode(), value.length > 0), value)
-        added = glued(parts)
+        added = join(*parts)
         rows, added = rows[added.length > 0], added[added.length > 0]
 
         stale = self._with_old_values(update)
@@ -103,8 +103,8 @@ class TextRecords(Records):
         if len(stale):
             among = np.searchsorted(changed, stale)
             kept, whole[among] = _without_old_values(info[among], update), True
-            added = glued([spread(kept, stale, changed), spread(added, rows, changed)])
-            added = glued([added, constant(b";.", added.length == 0)])
+            added = join(spread(kept, stale, changed), spread(added, rows, changed))
+            added = join(added, constant(b";.", added.length == 0))
         end = info.start + info.length
         return Splices(np.where(whole, info.start, end), end, added.cut(whole.astype(np.int64)))
 
@@ -143,4 +143,4 @@ def _without_old_values(info: Ragged, update: InfoUpdate) -> Ragged:
     """The other entries, each after a semicolon."""
     entries, counts = scan.split(info, ord(";"))
     kept = ~_is_replaced(entries, update)
-    return grouped(glued([constant(b";", kept), entries.head(entries.length * kept)]), counts)
+    return grouped(join(constant(b";", kept), entries.head(entries.length * kept)), counts)

@@ -1,0 +1,102 @@
+import csv
+import gzip
+
+import numpy as np
+import pytest
+
+from vcfscore.alleles.table import Alleles
+from vcfscore.annotator import Annotator
+from vcfscore.config import Settings
+from vcfscore.genes.code import RESIDUES
+from vcfscore.genes.pack import CONTIG_BITS, embedded_pack
+from vcfscore.genes.sequence import genome_of
+from vcfscore.model.classes import NO_CLASS
+from vcfscore.training.material import read_variants
+
+
+def annotated(assembly, variants, **settings):
+    return Annotator(Settings(**settings), assembly).annotate(Alleles.of(variants))
+
+
+@pytest.mark.parametrize(
+    ("assembly", "variant", "gene", "change"),
+    [
+        ("GRCh38", ("chr17", 7675088, "C", "T"), b"TP53", b"p.Arg175His"),
+        ("GRCh37", ("17", 7578406, "C", "T"), b"TP53", b"p.Arg175His"),
+        ("GRCh38", ("chr7", 117559590, "ATCT", "A"), b"CFTR", b"p.Phe508del"),
+        ("GRCh37", ("7", 117199644, "ATCT", "A"), b"CFTR", b"p.Phe508del"),
+        ("GRCh38", ("chr11", 5227002, "T", "A"), b"HBB", b"p.Glu7Val"),
+        ("GRCh38", ("chr13", 32340300, "GT", "G"), b"BRCA2", b"p.Ser1982fs"),
+    ],
+)
+def test_well_known_variants(assembly, variant, gene, change):
+    found = annotated(assembly, [variant])
+    assert (found.gene.tolist(), found.protein_change.tolist()) == ([gene], [change])
+    assert 0 <= found.score[0] <= 1
+
+
+def test_calls_without_a_fasta_are_many_and_right(data):
+    from recipes.pack_figures import CALL_SETS, measure, random_coding_snvs
+    from recipes.training_data import with_exact_codons
+
+    pack = embedded_pack("GRCh38")
+    exact = with_exact_codons(pack)
+    sets = [Alleles.of(read_variants(path)) for path in CALL_SETS]
+    for alleles in (*sets, random_coding_snvs(exact, 50_000)):
+        counts = measure(alleles, pack, exact)
+        assert counts["exact"] + counts["missense, new residue open"] > 0.8 * counts["coding SNVs"]
+        assert counts["wrong term or residue"] < 0.001 * counts["checked"]
+
+
+def test_indels_without_a_fasta_do_not_contradict_those_with_one(data):
+    variants = list(read_variants(data / "oracle/chr21/edge_indel.vcf.gz"))
+    bare = annotated("GRCh38", variants)
+    exact = annotated("GRCh38", variants, fasta=data / "oracle/chr21/chr21_slice.fa.gz")
+    named = bare.protein_change.length > 0
+    assert named.sum() > 500
+    assert bare.protein_change[named].equals(exact.protein_change[named]).mean() > 0.99
+    assert not (np.isfinite(exact.score) & (bare.category == NO_CLASS) & (exact.notes == 0)).any()
+
+
+def test_grch37_residues_match_a_published_table(data):
+    with gzip.open(data / "benchmarks/pejaver_clinvar_2019.grch37.tsv.gz", "rt") as file:
+        rows = list(csv.DictReader(file, delimiter="\t"))
+    variants = [(r["hg19_chr"], int(r["hg19_pos(1-based)"]), r["ref"], r["alt"]) for r in rows]
+    found = annotated("GRCh37", variants)
+    names = "Ala Cys Asp Glu Phe Gly His Ile Lys Leu Met Asn Pro Gln Arg Ser Thr Val Trp Tyr"
+    letter = dict(zip(names.split(), RESIDUES, strict=False))
+    same = [
+        (letter[change[2:5]], letter[change[-3:]]) == (row["aavar"][0], row["aavar"][-1])
+        for change, row in zip(map(bytes.decode, found.protein_change.tolist()), rows, strict=True)
+        if change[-3:] in letter
+    ]
+    assert len(same) > 0.7 * len(rows)
+    assert np.mean(same) > 0.98  # the table names other transcripts for the rest
+
+
+def test_every_coding_base_that_lifts_or_not_is_accounted_for_on_grch37():
+    old, new = embedded_pack("GRCh37"), embedded_pack("GRCh38")
+    transcript = np.arange(len(old.proteins.code))
+    primary = np.array([len(name) < 3 for name in new.contigs])
+    on_chromosome = primary[genome_of(new, transcript, transcript * 0) >> CONTIG_BITS]
+    ends = [genome_of(old, transcript, cdna) for cdna in (transcript * 0, old.proteins.cds_end - 1)]
+    broken = old.proteins.gene[on_chromosome & (np.min(ends, axis=0) < 0)].tolist()
+    unmarked = set(broken) - set(old.placement.gap_genes.tolist())
+    assert len(broken) > 50
+    assert len(unmarked) < 10, unmarked  # genes that GRCh37 has no place for
+
+
+@pytest.mark.parametrize(
+    ("assembly", "variant", "gene"),
+    [
+        ("GRCh38", ("chrM", 8993, "T", "G"), b"MT-ATP6"),
+        ("GRCh37", ("MT", 11778, "G", "A"), b"MT-ND4"),
+        ("GRCh38", ("chr22", 50721504, "A", "AG"), b"SHANK3"),
+        ("GRCh37", ("8", 145738767, "CG", "C"), b"RECQL4"),
+    ],
+)
+def test_genes_without_a_model_are_marked(assembly, variant, gene):
+    found = annotated(assembly, [variant])
+    assert found.unscored.all()
+    assert found.gene.tolist() == [gene]
+    assert found.text["VCFSCORE_NOTE"].tolist()[0] in (b"gene_not_in_pack", b"ref_mismatch")

@@ -1,0 +1,41 @@
+from os.path import commonprefix
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from vcfscore import ragged
+from vcfscore.ragged import Ragged
+
+text = st.text("ACG", max_size=6).map(str.encode) | st.builds(
+    bytes.__mul__, st.binary(max_size=9), st.sampled_from([1, 7, 40, 900])
+)
+pairs = st.lists(st.tuples(text, text), max_size=12)
+
+
+def sides(rows):
+    return Ragged.of(a for a, _ in rows), Ragged.of(b for _, b in rows)
+
+
+@given(pairs)
+def test_operations_agree_with_bytes(rows):
+    one, other = sides(rows)
+    assert ragged.join(one, other, one).tolist() == [a + b + a for a, b in rows]
+    assert one.equals(other).tolist() == [a == b for a, b in rows]
+    assert ragged.common_prefix(one, other).tolist() == [len(commonprefix(row)) for row in rows]
+    suffixes = [len(commonprefix([a[::-1], b[::-1]])) for a, b in rows]
+    assert ragged.common_suffix(one, other).tolist() == suffixes
+    assert one.find(ragged.byte_set(b"C")).tolist() == [(a + b"C").find(b"C") for a, _ in rows]
+    assert one[::-1].flat().tobytes() == b"".join(a for a, _ in reversed(rows))
+
+
+@given(pairs)
+def test_hashes_are_equal_only_for_equal_strings(rows):
+    one, other = sides(rows)
+    assert (one.hashes() == other.hashes()).tolist() == [a == b for a, b in rows]
+
+
+@given(st.lists(st.integers(0, 10**12)), st.integers(1, 5))
+def test_decimal(numbers, width):
+    found = ragged.decimal(np.array(numbers, np.int64), width).tolist()
+    assert found == [b"%0*d" % (width, number) for number in numbers]

@@ -1,0 +1,116 @@
+import csv
+import gzip
+
+import numpy as np
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from vcfscore.alleles.table import Alleles
+from vcfscore.annotator import Annotator
+from vcfscore.config import Settings
+from vcfscore.model.bundle import read_model
+from vcfscore.training.material import read_variants
+
+NO_SEARCH = ("--no-imputation", "--no-generation", "--no-selection", "--no-tuning", "--no-ablation")
+
+
+def labelled(path, variants):
+    rows = (
+        f"{c},{p},{r},{a},{'Pathogenic' if y else 'Benign'}\n"
+        for (c, p, r, a), y in variants.items()
+    )
+    path.write_text("chrom,pos,ref,alt,label\n" + "".join(rows))
+    return path
+
+
+def table(path):
+    with (gzip.open if path.suffix == ".gz" else open)(path, "rt") as file:
+        return list(csv.DictReader(file, delimiter="\t"))
+
+
+def auroc(rows):
+    rows = [row for row in rows if row["type"] == "missense"]
+    return roc_auc_score([int(row["label"]) for row in rows], [float(row["pack"]) for row in rows])
+
+
+@pytest.fixture(scope="module")
+def trained(vcfscore, made_up_variants, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("train")
+    held_out = dict(list(made_up_variants.items())[::10])
+    files = labelled(folder / "all.csv", made_up_variants), labelled(folder / "out.csv", held_out)
+    options = "--hold-out", files[1], "--threads", "1", "--search-rows", "400", "-o", folder / "m"
+    vcfscore("train", files[0], *options)
+    return folder / "m", held_out
+
+
+def test_every_step_runs_and_is_reported(trained):
+    report = trained[0] / "report"
+    steps = [row["step"] for row in table(report / "ablation.tsv")]
+    assert {"plain", "generated features", "selection", "without biochemical"} <= set(steps)
+    assert sum(step.startswith("tuning") for step in steps) == 5
+    shares = {
+        row["family"]: float(row["share"]) for row in table(report / "importance_by_family.tsv")
+    }
+    assert max(shares, key=shares.get) == "functional"
+    assert sum(shares.values()) == pytest.approx(1)
+    assert float(table(report / "test_genes.tsv")[0]["auroc"]) > 0.9
+    assert auroc(table(report / "scores.tsv.gz")) > 0.9
+
+
+def test_held_out_variants_stay_out(trained):
+    assert not set(read_variants(trained[0] / "report/scores.tsv.gz")) & trained[1].keys()
+
+
+def test_annotate_gives_the_scores_that_training_saw(trained):
+    path = trained[0] / "report/scores.tsv.gz"
+    rows = [
+        (v, row)
+        for v, row in zip(read_variants(path), table(path), strict=True)
+        if row["fold"] == "2"
+    ]
+    found = Annotator(Settings(model=trained[0] / "folds/2"), "GRCh38").annotate(
+        Alleles.of(v for v, _ in rows)
+    )
+    expected = np.array([float(row["pack"]) for _, row in rows])
+    assert np.isfinite(expected).sum() > 30
+    np.testing.assert_array_equal(found.score, expected)
+
+
+def test_a_type_that_was_not_trained_on_is_unscored(trained):
+    frameshift = Alleles.of([("chr13", 32340300, "GT", "G")])
+    found = Annotator(Settings(model=trained[0]), "GRCh38").annotate(frameshift)
+    assert found.unscored.all()
+    assert found.text["VCFSCORE_NOTE"].tolist() == [b"type_not_in_model"]
+
+
+def test_the_same_seed_gives_the_same_model_and_no_time_skips_the_search(
+    vcfscore, made_up_variants, tmp_path
+):
+    source = labelled(tmp_path / "all.csv", made_up_variants)
+    checksums = []
+    for _ in range(2):
+        done = vcfscore("train", source, "-o", tmp_path / "m", "--minutes", "0", "--threads", "1")
+        checksums.append(read_model(tmp_path / "m").checksum)
+    assert checksums[0] == checksums[1]
+    assert "imputation: out of time" in done.stderr
+
+
+def test_shuffled_labels_cannot_be_learnt(vcfscore, data, tmp_path):
+    files = (data / f"training/clinvar_2020_{name}.vcf.gz" for name in ("pathogenic", "benign"))
+    variants = [
+        v for path in files for v in list(read_variants(path))[::2] if len(v[2]) == len(v[3])
+    ]
+    labels = np.random.default_rng(0).permutation(len(variants)) % 2
+    source = labelled(tmp_path / "shuffled.csv", dict(zip(variants, labels, strict=True)))
+    vcfscore("train", source, "-o", tmp_path / "m", *NO_SEARCH, "--threads", "1")
+    assert auroc(table(tmp_path / "m/report/scores.tsv.gz")) == pytest.approx(0.5, abs=0.03)
+
+
+def test_bad_requests_get_one_line(vcfscore, made_up_variants, tmp_path):
+    source = labelled(tmp_path / "all.csv", made_up_variants)
+    assert "is not a model" in vcfscore("train", source, "-o", tmp_path, status=2).stderr
+    command = "train", source, "-o", tmp_path / "m", "-q", "--threads", "1"
+    assert "no such gene" in vcfscore(*command, "--hold-out-gene", "BRAC1", status=2).stderr
+    labelled(source, dict.fromkeys(made_up_variants, True))
+    assert "give more labelled variants" in vcfscore(*command, status=1).stderr
+    assert not (tmp_path / "m").exists()
