@@ -31,7 +31,7 @@ def synonyms() -> dict[str, list[str]]:
 
 
 def paralog_counts() -> dict[str, int]:
-    """By Ensembl gene id. A row that starts with `_` shares the family of the gene that it names."""
+    """By Ensembl gene id. A row with `_GENE` shares that gene's family."""
     rows = list(_rows("paralogs"))
     sizes = {row[0]: len(row) - 2 for row in rows}
     return {

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from recipes.inputs import WORK
 from recipes.training_data import (
-    held_out_file,
     HELD_OUT_GENE,
+    held_out_file,
     label_files,
     sources_config,
     with_exact_codons,

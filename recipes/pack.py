@@ -142,7 +142,8 @@ def main() -> None:
     packs = placed(pack, "GRCh38", models, gaps), placed(pack, "GRCh37", lifted, lifted_gaps)
     write_packs(UNTRACKED, packs)
     print(
-        f"{len(models):,} transcripts; {(pack.codons.residue <= STOP).mean():.1%} of residues known; "
+        f"{len(models):,} transcripts; "
+        f"{(pack.codons.residue <= STOP).mean():.1%} of residues known; "
         f"{len({gap.gene for gap in gaps}):,} genes outside MANE; on GRCh37, "
         f"{sum(not model.pieces for model in lifted):,} transcripts do not lift and "
         f"{sum(bool(m.pieces and g) for m, g in zip(lifted, left_behind, strict=True)):,} in part"

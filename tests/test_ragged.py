@@ -1,5 +1,3 @@
-from os.path import commonprefix
-
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
@@ -13,6 +11,10 @@ text = st.text("ACG", max_size=6).map(str.encode) | st.builds(
 pairs = st.lists(st.tuples(text, text), max_size=12)
 
 
+def shared(one, other):
+    return next(n for n in range(len(one), -1, -1) if other.startswith(one[:n]))
+
+
 def sides(rows):
     return Ragged.of(a for a, _ in rows), Ragged.of(b for _, b in rows)
 
@@ -22,8 +24,8 @@ def test_operations_agree_with_bytes(rows):
     one, other = sides(rows)
     assert ragged.join(one, other, one).tolist() == [a + b + a for a, b in rows]
     assert one.equals(other).tolist() == [a == b for a, b in rows]
-    assert ragged.common_prefix(one, other).tolist() == [len(commonprefix(row)) for row in rows]
-    suffixes = [len(commonprefix([a[::-1], b[::-1]])) for a, b in rows]
+    assert ragged.common_prefix(one, other).tolist() == [shared(*row) for row in rows]
+    suffixes = [shared(a[::-1], b[::-1]) for a, b in rows]
     assert ragged.common_suffix(one, other).tolist() == suffixes
     assert one.find(ragged.byte_set(b"C")).tolist() == [(a + b"C").find(b"C") for a, _ in rows]
     assert one[::-1].flat().tobytes() == b"".join(a for a, _ in reversed(rows))

@@ -70,8 +70,8 @@ def vote(batches: Iterable[Alleles]) -> tuple[str | None, bool]:
         alleles = batch[nuclear[batch.contig]]
         total += len(alleles)
         for number, assembly in enumerate(assemblies):
-            evidence, touching = _fit(alleles, assembly)
-            agreement[number] += evidence
+            fit, touching = _fit(alleles, assembly)
+            agreement[number] += fit
             in_genes[number] += touching
         if agreement.max() > _DECISIVE_MIDWAY and np.ptp(agreement) > _DECISIVE_MIDWAY:
             return assemblies[agreement.argmax()], True
@@ -96,5 +96,5 @@ def _fit(alleles: Alleles, assembly: str) -> tuple[float, int]:
         known = Sequences(pack).bases(canonical(contig), pos - 1)
         written = UPPER[alleles.ref[rows[first]].at(0)]
         agrees = (known == written)[IS_BASE[known] & IS_BASE[written]]
-        evidence += float(np.where(agrees, _AGREES, _DISAGREES).sum())
+        evidence += _AGREES * agrees.sum() + _DISAGREES * (~agrees).sum()
     return evidence, len(alleles)

@@ -194,7 +194,7 @@ def _source(name: str, entry: Any, config: Path) -> SourceSpec:
         assembly_named(entry["assembly"]) if "assembly" in entry else None,
         columns,
         types,
-        tuple(_feature(*item, f"{place}.features") for item in entry.get("features", {}).items()),
+        tuple(_feature(k, v, f"{place}.features") for k, v in entry.get("features", {}).items()),
     )
 
 

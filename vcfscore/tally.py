@@ -1,7 +1,9 @@
 """Running counts of a run, for its summary and for noticing a wrong assembly."""
 
 from collections import Counter
+from collections.abc import Mapping
 from threading import Lock
+from typing import Any
 
 import numpy as np
 
@@ -59,6 +61,6 @@ def with_bit(counts: Counter[int], bit: int) -> int:
     return sum(count for key, count in counts.items() if key & bit)
 
 
-def _details(counts: dict[Class, int] | dict[Note, int]) -> str:
+def _details(counts: Mapping[Any, int]) -> str:
     parts = [f"{count:,} {key.name}" for key, count in counts.items() if count]
     return f": {', '.join(parts)}" if parts else ""

@@ -122,7 +122,8 @@ def test_each_publishers_first_choices_are_manes(data, file):
     coding = {
         m.transcript.partition(".")[0] for m in read_models(data / "sources/genes" / file, True)
     }
-    assert len(tagged := tagged & coding) >= 3
+    tagged &= coding
+    assert len(tagged) >= 3
     lengths = {chosen[name].gene.encode(): chosen[name].cds_end for name in tagged}
     assert all(mane.get(gene, length) == length for gene, length in lengths.items())
 

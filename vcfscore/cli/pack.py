@@ -45,6 +45,6 @@ def build(
     )
     if left_out := set(pack.placement.gap_genes.tolist()):
         print(
-            f"{len(left_out):,} genes lie outside the FASTA: their alleles will be gene_not_in_pack",
+            f"{len(left_out):,} genes lie outside the FASTA, and will be gene_not_in_pack",
             file=sys.stderr,
         )

@@ -47,7 +47,7 @@ def conservation(sites: Sites, pack: Pack) -> dict[str, Floats]:
         "exon": along(others, exon_first, exon_first + exons.size[exon] // 3),
         "entropy": -(np.exp(likelihood) * likelihood).sum(axis=1)[profile],
     }
-    changed = pack.codons[np.repeat(here, sites.old.length) + sites.steps.flat()]
+    changed = pack.codons[np.repeat(here, sites.old.length) + sites.steps.flat().astype(np.int64)]
     old, new = (AMINO_ACID_OF[residues.flat()] for residues in (sites.old, sites.new))
     before, after = likelihood[changed.profile, old], likelihood[changed.profile, new]
     added = harm[changed.profile, new]

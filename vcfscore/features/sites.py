@@ -64,7 +64,7 @@ def variant_types(calls: Calls) -> Bytes:
     terms, hit = calls.change.terms, calls.hit
 
     def has(*wanted: Term) -> Bools:
-        return np.not_equal(terms & bits(*wanted), 0)
+        return (terms & bits(*wanted)).astype(bool)
 
     silent = has(Term.synonymous_variant, Term.stop_retained_variant, Term.start_retained_variant)
     near_junction = has(
@@ -86,7 +86,7 @@ def variant_types(calls: Calls) -> Bytes:
         (VariantType.splice_region, near_junction),
     ]
     kinds, conditions = zip(*cases, strict=True)
-    return np.select(conditions, kinds, VariantType.splice_tract).astype(np.uint8)
+    return np.asarray(np.select(conditions, kinds, VariantType.splice_tract), np.uint8)
 
 
 _INFRAME = (Term.inframe_insertion, Term.inframe_deletion, Term.protein_altering_variant)

@@ -56,7 +56,7 @@ class CodeTables:
 
 
 def codon_states(code: Bytes, residue: Bytes, observed: Bytes) -> Ints:
-    return (code.astype(np.int64) * len(RESIDUES) + residue) * 125 + observed
+    return np.asarray((code.astype(np.int64) * len(RESIDUES) + residue) * 125 + observed, np.int64)
 
 
 def residue_of_options(options: Ints) -> Bytes:

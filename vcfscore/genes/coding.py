@@ -73,9 +73,8 @@ def substitutions(snvs: Hits, sequences: Sequences) -> Changes:
     inexact = ~certain | ((alt == SOME_AMINO_ACID) & ~start)
     notes = np.where(mismatch, Note.ref_mismatch.value, inexact * Note.needs_fasta.value)
     one = np.ones(len(snvs), np.int64)
-    return Changes(
-        terms, notes, certain, codon, *(Ragged.packed(r, one) for r in (ref, alt)), options
-    )
+    residues = Ragged.packed(ref, one), Ragged.packed(alt, one)
+    return Changes(terms, notes, certain, codon, *residues, options)
 
 
 def edited(hits: Hits, sequences: Sequences, start: Ints, length: Ints) -> Ragged:

@@ -116,7 +116,7 @@ class Pack:
         """Genome coordinates, which on a contig that the pack lacks lie beyond all genes."""
         numbers = [self.contigs.get(canonical(name), len(self.contigs)) for name in contigs]
         origins = np.array(numbers, np.int64) << CONTIG_BITS
-        return origins[contig] + np.clip(position, -1, 1 << CONTIG_BITS - 1)
+        return np.asarray(origins[contig] + np.clip(position, -1, 1 << CONTIG_BITS - 1))
 
     def codon_counts(self) -> Ints:
         return (self.proteins.cds_end + 2) // 3
@@ -199,7 +199,7 @@ def _widened(array: NDArray[Any]) -> NDArray[Any]:
 
 
 def _flattened(prefix: str, table: Any) -> dict[str, NDArray[Any]]:
-    arrays = {}
+    arrays: dict[str, NDArray[Any]] = {}
     for field in fields(table):
         name, value = f"{prefix}.{field.name}", getattr(table, field.name)
         arrays |= _flattened(name, value) if field.type in _NESTED else {name: _narrowed(value)}

@@ -104,7 +104,7 @@ def stranded(pack: Pack, transcript: Ints, masks: Bytes) -> Bytes:
 
 
 def exonic_bases(pack: Pack, genome: Ints) -> tuple[Ints, Ints, Ints]:
-    """For each time that a base lies in a CDS or beside a junction: its row, transcript and cDNA."""
+    """The row, transcript and cDNA of each base that lies in a CDS or beside a junction."""
     placement, exons = pack.placement, pack.placement.exons
     row, exon = placement.sites.overlaps(genome, genome + 1)
     transcript = exons.transcript[exon]

@@ -32,9 +32,8 @@ def _near_junctions(hits: Hits, placement: Placement) -> Ints:
         """Whether the edit overlaps `low` to `high` from any junction."""
         slack = (start == end) & insertions_beside
         following = np.searchsorted(junctions, start - slack - high, "right")
-        return (following < len(junctions)) & (
-            junctions.take(following, mode="clip") < end + slack - low
-        )
+        reached = junctions.take(following, mode="clip") < end + slack - low
+        return np.asarray((following < len(junctions)) & reached)
 
     # Like VEP, let a longer replacement in a splice region reach as far as its new bases do.
     region = touches(donors, -EXON_REACH, DONOR_REACH) | touches(acceptors, -8, EXON_REACH)

@@ -56,7 +56,7 @@ class Model:
 
 
 def probability(log_odds: Floats) -> Floats:
-    return 1 / (1 + np.exp(-log_odds))
+    return np.asarray(1 / (1 + np.exp(-log_odds)))
 
 
 def write_model(folder: Path, model: Model) -> None:
@@ -100,7 +100,10 @@ def _stage(folder: Path, entry: dict[str, Any]) -> Stage:
     inputs = _tuples(entry["inputs"])
     formulas = tuple(Formula(**_tuples(formula)) for formula in inputs["formulas"])
     imputer = Imputer(**_tuples(inputs["imputer"])) if inputs["imputer"] else None
-    made = {"inputs": Inputs(inputs["features"], formulas, imputer), "forest": Forest(text)}
+    made: dict[str, Any] = {
+        "inputs": Inputs(inputs["features"], formulas, imputer),
+        "forest": Forest(text),
+    }
     return Stage(**_tuples(entry) | made)
 
 

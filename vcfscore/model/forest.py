@@ -89,7 +89,7 @@ class _Tables:
 
 
 def _leaf_order(leaves: Ints, left: Ints, right: Ints) -> tuple[Ints, Ints, Ints]:
-    """Each leaf's place from the left, and for each split the first and number of leaves on its left."""
+    """Each leaf's place; and each split's first leaf, and how many are on its left."""
     tree, splits = owners(leaves - 1), len(left)
     node_origin, leaf_origin = offsets(leaves - 1)[tree], offsets(leaves)[tree] + splits
     left, right = (np.where(x < 0, leaf_origin + ~x, node_origin + x) for x in (left, right))

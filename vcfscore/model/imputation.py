@@ -29,7 +29,7 @@ class Imputer:
 
 
 def expected_factors(standard: Floats, loadings: Floats, noise: float) -> tuple[Floats, Floats]:
-    """Each row's posterior mean of the factors given its known values, and their summed covariance."""
+    """Each row's posterior mean of the factors, and the sum of their covariances."""
     known = ~np.isnan(standard)
     keys = np.ascontiguousarray(np.packbits(known, axis=1)).view(f"V{-(-known.shape[1] // 8)}")
     _, example, pattern, count = np.unique(keys.ravel(), True, True, True)

@@ -26,7 +26,8 @@ class Scores(Columns):
     def among(self, rows: Ints, count: int) -> "Scores":
         """These as some rows of `count` calls, of which the rest are unscored."""
         missing = Scores(
-            *np.full((2, count), np.nan),
+            score=np.full(count, np.nan),
+            frequency_free=np.full(count, np.nan),
             category=np.full(count, Class.unscored, np.uint8),
             evidence=np.full(count, NO_EVIDENCE, np.uint8),
             stages=np.zeros(count, np.int64),
@@ -62,7 +63,7 @@ def score_calls(model: Model, sites: Sites, features: Mapping[str, Floats]) -> S
 
     def weakest(values: Bytes, neutral: int) -> Bytes:
         low, high = np.minimum.reduceat(values, first), np.maximum.reduceat(values, first)
-        return np.clip(np.uint8(neutral), low, high)
+        return np.full_like(low, neutral).clip(low, high)
 
     score, free = ((np.add.reduceat(x, first) / count).round(DECIMALS) for x in (score, free))
     category, level = weakest(category, Class.uncertain), weakest(level, NO_EVIDENCE)

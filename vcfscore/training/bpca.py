@@ -26,7 +26,7 @@ def fit_imputer(features: Mapping[str, Floats], names: Sequence[str]) -> Imputer
     for _ in range(_MOST_STEPS):
         factors, covariance = expected_factors(standard, loadings, noise)
         filled = np.where(missing, factors @ loadings.T, standard)
-        # A missing value varies with the factors too; their mean covariance stands in for each row's.
+        # A missing value varies with the factors too. Their mean covariance serves every row.
         unseen = missing.mean(axis=0)[:, None] * (loadings @ covariance)
         moments, cross = factors.T @ factors + covariance, filled.T @ factors + unseen
         precision = width / ((loadings**2).sum(axis=0) / noise + 1e-9)

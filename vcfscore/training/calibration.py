@@ -22,7 +22,7 @@ _RARE = 0.01
 def loosest_threshold(
     scores: Floats, right: Bools, weights: Floats, precision: float, marginal: float
 ) -> float | None:
-    """The lowest score from which up the Wilson bound of the share that is right meets `precision`."""
+    """The lowest score from which up the share that is right surely meets `precision`."""
     values, place = np.unique(scores, return_inverse=True)
     total, hits, squares = (np.bincount(place, x) for x in (weights, weights * right, weights**2))
     local = isotonic_regression(hits / total, weights=total).x

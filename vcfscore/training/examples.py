@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 from zlib import crc32
 
 import numpy as np
@@ -42,7 +43,9 @@ class Examples(Columns):
 
 def concatenated(parts: Sequence[Examples]) -> Examples:
     columns = {name for name, value in vars(parts[0]).items() if isinstance(value, np.ndarray)}
-    joined = {name: np.concatenate([getattr(part, name) for part in parts]) for name in columns}
+    joined: dict[str, Any] = {
+        name: np.concatenate([getattr(part, name) for part in parts]) for name in columns
+    }
     return replace(parts[0], **joined)
 
 

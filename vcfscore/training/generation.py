@@ -33,9 +33,8 @@ def candidates(features: Mapping[str, Floats], parents: Sequence[str]) -> Iterat
         """How many known values each bin of `key` holds, and their sum."""
         known = ~np.isnan(values + features[key])
         bins, size = np.searchsorted(edges[key], features[key][known]), len(edges[key]) + 1
-        return np.bincount(bins, minlength=size).astype(float), np.bincount(
-            bins, values[known], size
-        )
+        count, total = np.bincount(bins, minlength=size), np.bincount(bins, values[known], size)
+        return count.astype(float), total.astype(float)
 
     def frozen(operation: str, names: tuple[str, ...], values: Floats) -> Formula:
         return Formula(operation, names, edges[names[-1]], tuple(values.tolist()))

@@ -70,7 +70,8 @@ def train(
     examples = examples[~in_test] if in_test.any() else examples
     reasons = "; ".join(f"{count:,} {reason}" for reason, count in (+left_out).items())
     progress(
-        f"{examples.label.sum():,} pathogenic, {(~examples.label & ~examples.proxy).sum():,} benign "
+        f"{examples.label.sum():,} pathogenic, "
+        f"{(~examples.label & ~examples.proxy).sum():,} benign "
         f"and {examples.proxy.sum():,} proxy benign variants; left out: {reasons or 'none'}"
     )
     trained = Trainer(examples, families, from_sources, plan, progress).train()

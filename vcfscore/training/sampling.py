@@ -24,7 +24,7 @@ def thinned(groups: Ints, most: int, random: np.random.Generator) -> Floats:
 def matching_weights(groups: Ints, label: Bools, share: Floats) -> Floats:
     """Weights that give each row's group the pathogenic `share` that is stated for the row."""
     found = (np.bincount(groups, label) / np.bincount(groups).clip(1))[groups]
-    return np.where(label, share, 1 - share) / np.where(label, found, 1 - found)
+    return np.asarray(np.where(label, share, 1 - share) / np.where(label, found, 1 - found))
 
 
 def af_balance(af: Floats, label: Bools, types: Ints) -> Floats:
@@ -51,7 +51,7 @@ def with_tracks_hidden(sample: Sample, random: np.random.Generator) -> Sample:
     columns = [at for at, name in enumerate(sample.names) if name.startswith(TRACK_PREFIX)]
     tracked = ~np.isnan(sample.features[TRACK_PREFIX + "residue"])
     hidden = tracked & (random.random(len(sample)) < _HIDDEN_SHARE)
-    sample.values[np.ix_(hidden, columns)] = np.nan
+    sample.values[np.flatnonzero(hidden)[:, None], columns] = np.nan
     return replace(sample, judged=sample.judged & ~hidden)
 
 

@@ -119,7 +119,7 @@ class Trainer:
         examples = self._examples
 
         def enough(chosen: Bools) -> bool:
-            return chosen.sum() >= FEWEST_OF_A_CLASS and np.ptp(self._fold[chosen]) > 0
+            return bool(chosen.sum() >= FEWEST_OF_A_CLASS and np.ptp(self._fold[chosen]) > 0)
 
         def learnable(own: Bools) -> bool:
             return enough(own & examples.label) and enough(own & ~examples.label)
@@ -134,8 +134,8 @@ class Trainer:
                 yield _Outline(name, types)
         if not covered:
             raise VcfscoreError(
-                f"no variant type has {FEWEST_OF_A_CLASS} pathogenic and {FEWEST_OF_A_CLASS} benign "
-                "variants in several genes; give more labelled variants"
+                f"no variant type has {FEWEST_OF_A_CLASS} variants of each class "
+                "in several genes; give more labelled variants"
             )
         # Frequency comes last, so that the score before it is free of frequency.
         families = {self._families[name] for name in self._from_sources}
@@ -191,7 +191,7 @@ class Trainer:
     def _sample(
         self, outline: _Outline, rows: Ints, features: Mapping[str, Floats]
     ) -> tuple[Sample, Floats, Bools]:
-        """The rows to fit on, with the AF-balancing part of each one's weight, and its being a proxy."""
+        """The rows to fit on, the AF-balancing part of their weights, and which are proxies."""
         examples, random = self._examples, self._random
         types, label = examples.type[rows].astype(np.int64), examples.label[rows]
         weight = sampling.thinned(types * 2 + label, self._plan.most_rows, random)
