@@ -3,10 +3,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import annotate_jobs, interface_jobs, join_jobs, report_jobs
+from benchmarks import annotate_jobs, interface_jobs, join_jobs, report_jobs, tool_jobs
 from benchmarks.runner import Bench, WrongOutput, describe_machine, run_job
 
-JOBS = {**annotate_jobs.JOBS, **interface_jobs.JOBS, **join_jobs.JOBS, **report_jobs.JOBS}
+_MODULES = annotate_jobs, join_jobs, interface_jobs, report_jobs, tool_jobs
+JOBS = {name: job for module in _MODULES for name, job in module.JOBS.items()}
 
 
 def main() -> None:

@@ -101,5 +101,7 @@ FEATURES = {
     "track_entropy": "residue's variability",
     "track_old_likelihood": "fit of the old residue",
     "track_new_likelihood": "fit of the new residue",
-    "track_ratio": "fit of new against old residue",
+    "track_likelihood_ratio": "fit of new against old residue",
+    "track_new_residue": "this new residue here",
+    "track_substitution": "language model on this change",
 }

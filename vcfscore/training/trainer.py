@@ -114,23 +114,19 @@ class Trainer:
         ]
         return Trained(model, fold_models, self._fold, scores, self._importance, self._trials)
 
-    def _learnable(self, rows: Bools, types: tuple[str, ...]) -> tuple[str, ...]:
-        """The types of which these rows hold enough of both classes, in more than one fold."""
-        examples = self._examples
-
-        def enough(chosen: Bools) -> bool:
-            return bool(chosen.sum() >= FEWEST_OF_A_CLASS and np.ptp(self._fold[chosen]) > 0)
-
-        def learnable(own: Bools) -> bool:
-            return enough(own & examples.label) and enough(own & ~examples.label)
-
-        return tuple(x for x in types if learnable(rows & (examples.type == VariantType[x])))
+    def _learnable(self, rows: Bools, types: tuple[str, ...]) -> bool:
+        """Whether these rows of these types hold enough of both classes, in more than one fold."""
+        rows, label = rows & of_types(self._examples.type, types), self._examples.label
+        return all(
+            own.sum() >= FEWEST_OF_A_CLASS and np.ptp(self._fold[own]) > 0
+            for own in (rows & label, rows & ~label)
+        )
 
     def _outlines(self) -> Iterator[_Outline]:
-        labelled, covered = ~self._examples.proxy, list[str]()
+        labelled, covered = ~self._examples.proxy, list[tuple[str, ...]]()
         for name, wanted in _GROUPS.items():
-            if types := self._learnable(labelled, wanted):
-                covered += types
+            if types := tuple(kind for kind in wanted if self._learnable(labelled, (kind,))):
+                covered.append(types)
                 yield _Outline(name, types)
         if not covered:
             raise VcfscoreError(
@@ -142,7 +138,11 @@ class Trainer:
         for family in sorted(families, key=lambda family: (family == POPULATION, family)):
             names = tuple(x for x in self._from_sources if self._families[x] == family)
             names = tuple(x for x in names if _varies(self._features[x])) or names
-            if types := self._learnable(any_known(self._features, names), tuple(covered)):
+            # A rare type learns from its group what a source means.
+            known = any_known(self._features, names)
+            groups = (group for group in covered if self._learnable(known, group))
+            present = {VariantType(kind).name for kind in np.unique(self._examples.type[known])}
+            if types := tuple(kind for group in groups for kind in group if kind in present):
                 yield _Outline(family, types, family, names)
             else:
                 self._progress(f"{family}: left out, as too few labelled variants have a value")
