@@ -28,7 +28,20 @@ def test_operations_agree_with_bytes(rows):
     suffixes = [shared(a[::-1], b[::-1]) for a, b in rows]
     assert ragged.common_suffix(one, other).tolist() == suffixes
     assert one.find(ragged.byte_set(b"C")).tolist() == [(a + b"C").find(b"C") for a, _ in rows]
+    for wanted in [b"", b"A\0", *(b for _, b in rows)]:
+        assert one.equals(wanted).tolist() == [a == wanted for a, _ in rows]
+    assert ragged.stacked([other, one]).tolist() == other.tolist() + one.tolist()
     assert one[::-1].flat().tobytes() == b"".join(a for a, _ in reversed(rows))
+
+
+def test_many_strings_of_all_lengths_are_laid_end_to_end():
+    rng = np.random.default_rng(1)
+    data = rng.bytes(2000)
+    start, length = rng.integers(0, 1000, (2, 9000))
+    length[::7] = 0
+    strings = Ragged(np.frombuffer(data, np.uint8), start, length)
+    expected = b"".join(data[at : at + size] for at, size in zip(start, length, strict=True))
+    assert strings.flat().tobytes() == expected
 
 
 @given(pairs)

@@ -20,8 +20,11 @@ from vcfscore.vcf.regions import Regions
 from vcfscore.vcf.writer import Output
 from vcfscore.vcf_job import Summary, VcfJob, located
 
-_BATCH = 25_000  # alleles scored at once, which bounds memory and the wait after Ctrl-C
+_BATCH = (
+    25_000  # about as many alleles are scored at once: it bounds memory and the wait after Ctrl-C
+)
 _EXPLAINED_BATCH, _EXPLAINED_CHUNK = 200, 1 << 19
+_COPYING_CHUNK = 6 << 20  # every record is looked up and edited, which takes memory
 
 
 def annotate_vcf(
@@ -49,7 +52,8 @@ def annotate_vcf(
     if min_score is not None and not 0 <= min_score <= 1:
         raise UsageError(f"--min-score {min_score}: scores run from 0 to 1")
     batch = _EXPLAINED_BATCH if settings.explain else _BATCH
-    chunk_size = min(chunk_size, _EXPLAINED_CHUNK) if settings.explain else chunk_size
+    if settings.explain or settings.copy:
+        chunk_size = min(chunk_size, _EXPLAINED_CHUNK if settings.explain else _COPYING_CHUNK)
     with closing(Reader(_path(source), chunk_size)) as reader:
         _protect_inputs(output, reader, settings)
         header = reader.header

@@ -13,7 +13,7 @@ from vcfscore.genes.terms import NO_TERM, TERM_NAMES, Note
 from vcfscore.info import escaped
 from vcfscore.model.classes import EVIDENCE, NO_CLASS, NO_EVIDENCE, Class
 from vcfscore.model.scoring import DECIMALS
-from vcfscore.ragged import Ragged, decimal, overlay, scattered
+from vcfscore.ragged import Ragged, decimal, join, overlay, scattered
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ class Annotations:
             _words(*TERM_NAMES)[self.term.astype(np.int64)],
             escaped(self.gene),
             escaped(self.transcript),
-            escaped(self.protein_change),  # the = of a synonymous change
+            _change_text(self.protein_change),
             _words(*EVIDENCE)[self.evidence.astype(np.int64)],
             _note_words()[self.notes],
         )
@@ -115,10 +115,16 @@ def _note_words() -> Ragged:
     return _words(*words)
 
 
+def _change_text(change: Ragged) -> Ragged:
+    """The = that ends a synonymous change is all that needs escaping."""
+    rows = np.flatnonzero(change.at(change.length - 1) == ord("="))
+    return overlay(change, rows, join(change[rows].cut(0, 1), _words("%3D")[np.zeros_like(rows)]))
+
+
 def _score_text(score: Floats) -> Ragged:
-    scored = ~np.isnan(score)
+    scored = np.flatnonzero(~np.isnan(score))
     # Ten times too much puts a spare digit where the point goes.
-    units = np.rint(np.where(scored, score, 0) * 10**DECIMALS).astype(np.int64)
+    units = np.rint(score[scored] * 10**DECIMALS).astype(np.int64)
     digits = decimal(units + units // 10**DECIMALS * 9 * 10**DECIMALS, DECIMALS + 2)
     digits.data[digits.start + 1] = ord(".")
-    return digits.head(digits.length * scored)
+    return overlay(_words("")[np.zeros(len(score), np.int64)], scored, digits)

@@ -146,6 +146,8 @@ class Annotator:
         eligible = eligible[np.lexsort((term[eligible], rows[eligible]))]
         first = eligible[run_starts(rows[eligible])]
         first = first[term[first] != found.term[rows[first]]]
+        if not len(first):
+            return found
         found.notes[rows[first]] |= Note.left_aligned
         found.category[rows[first[unlabelled[first]]]] = Class.unscored
         return found.overlaid(rows[first], **self._labels(calls[first]))

@@ -1,6 +1,5 @@
 """Array types and index arithmetic that every layer shares."""
 
-from dataclasses import fields, replace
 from typing import Any, Self
 
 import numpy as np
@@ -16,19 +15,19 @@ Rows = Ints | Bools | slice
 
 def offsets(lengths: Ints) -> Ints:
     """Where each run starts when runs of these lengths are laid end to end."""
-    return np.cumsum(lengths) - lengths
+    return lengths.cumsum() - lengths
 
 
 def ranges(starts: Ints, lengths: Ints) -> Ints:
     """The concatenation of `arange(start, start + length)` over all pairs."""
-    flat = np.repeat(starts - offsets(lengths), lengths)
+    flat = (starts - offsets(lengths)).repeat(lengths)
     flat += np.arange(len(flat))
     return flat
 
 
 def owners(lengths: Ints) -> Ints:
     """For each element of runs laid end to end, the number of its run."""
-    return np.repeat(np.arange(len(lengths)), lengths)
+    return np.arange(len(lengths)).repeat(lengths)
 
 
 def run_starts(values: NDArray[Any]) -> Ints:
@@ -42,9 +41,8 @@ class Columns:
     """Base of dataclasses that hold one row an item. Tuple fields are shared by all rows."""
 
     def __getitem__(self, rows: Rows) -> Self:
-        table: Any = self
-        columns = {field.name: getattr(self, field.name) for field in fields(table)}
-        chosen: Self = replace(
-            table, **{k: v[rows] for k, v in columns.items() if not isinstance(v, tuple)}
-        )
-        return chosen
+        if isinstance(rows, np.ndarray) and rows.dtype == bool:
+            rows = rows.nonzero()[0]  # once, rather than for each column
+        names: dict[str, Any] = self.__dataclass_fields__  # type: ignore[attr-defined]
+        columns = ((name, getattr(self, name)) for name in names)
+        return type(self)(**{k: v if isinstance(v, tuple) else v[rows] for k, v in columns})

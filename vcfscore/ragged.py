@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from vcfscore.arrays import Bools, Bytes, Hashes, Ints, Rows, offsets, owners, ranges
 
-_SHORT = 5  # bytes up to which indexing each one is quickest
-_STRIDE, _MOST_STRIDED = 32, 256
+_SHORT, _FEW = 8, 8192  # bytes a string, or in all, up to which indexing each one is quickest
+_LONG = 1024  # bytes a string from which a view of each is
+_STRIDE, _CACHED = 32, 1 << 19
 _PADDING = np.zeros(_STRIDE, np.uint8)
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -56,22 +57,30 @@ class Ragged:
 
     def flat(self) -> Bytes:
         """All strings end to end."""
-        total = self.length.sum()
-        if total == len(self) and self.length.all():
+        total, count = int(self.length.sum()), len(self.start)
+        if total == count and self.length.all():
             return self.data[self.start]
-        if total > _MOST_STRIDED * 4 * len(self):
+        if total > _LONG * count:
             return np.frombuffer(bytearray().join(self.views()), np.uint8)
-        if total <= _SHORT * len(self):
+        if total <= _SHORT * count + _FEW:
             return self.data[ranges(self.start, self.length)]
-        # In order, so that what spills past a string is overwritten by the next.
-        strides = (self.length + _STRIDE - 1) // _STRIDE
-        step = ranges(np.zeros_like(strides), strides) * _STRIDE
-        source, target = (
-            np.repeat(at, strides) + step for at in (self.start, offsets(self.length))
-        )
-        flat = np.empty(total + _STRIDE, np.uint8)
-        windows(flat, _STRIDE)[target] = self._strides()[source]
-        return flat[:total]
+        flat = np.empty(total, np.uint8)
+        self.put(flat, offsets(self.length))
+        return flat
+
+    def put(self, target: Bytes, at: Ints) -> None:
+        """Copy each string to its place. Those of like length go together, as a head and a tail."""
+        data, left = np.ascontiguousarray(self.data), self.length.nonzero()[0]
+        while len(left):
+            length = self.length[left]
+            size = int(length.min())
+            alike = length <= 2 * size
+            source, into = windows(data, size), windows(target, size)
+            chosen, left, step = left[alike], left[~alike], _CACHED // size + 1
+            for rows in (chosen[first : first + step] for first in range(0, len(chosen), step)):
+                start, place, tail = self.start[rows], at[rows], self.length[rows] - size
+                into[place] = source[start]
+                into[place + tail] = source[start + tail]
 
     def _strides(self) -> NDArray[np.void]:
         # Padded only if need be, since the strings may lie in a whole chunk.
@@ -112,10 +121,13 @@ class Ragged:
         return self.find(wanted) < self.length
 
     def equals(self, other: "Ragged | bytes") -> Bools:
-        if isinstance(other, bytes):
-            other = Ragged.of([other])[np.zeros(len(self), np.int64)]
-        same: Bools = self.length == other.length
-        same[same] = common_prefix(self[same], other[same]) == self.length[same]
+        same: Bools = self.length == (len(other) if isinstance(other, bytes) else other.length)
+        if not len(rows := same.nonzero()[0]):
+            return same
+        if not isinstance(other, bytes):
+            same[rows] = common_prefix(self[rows], other[rows]) == self.length[rows]
+        elif other:
+            same[rows] = windows(self.data, len(other))[self.start[rows]] == np.void(other)
         return same
 
     def hashes(self) -> Hashes:
@@ -138,9 +150,11 @@ def scramble(values: Hashes) -> Hashes:
 
 def first_true(flags: Bools, length: Ints) -> Ints:
     """For runs of flags laid end to end, the offset of each run's first True, or its length."""
+    if not len(hits := flags.nonzero()[0]):
+        return length.copy()
     first = offsets(length)
-    hits = np.append(np.flatnonzero(flags), len(flags))
-    found: Ints = np.minimum(hits[np.searchsorted(hits, first)] - first, length)
+    hits = np.concatenate([hits, [len(flags)]])
+    found: Ints = np.minimum(hits[hits.searchsorted(first)] - first, length)
     return found
 
 
@@ -161,24 +175,19 @@ def windows(data: Bytes, size: int) -> NDArray[np.void]:
 def join(*parts: Ragged) -> Ragged:
     """Row by row, the concatenation of the parts, with gaps left between the rows.
 
-    Bytes move 32 at a time. What spills past a part is overwritten by the next, or is in the gap.
+    Short parts move as 32 bytes. What spills past one is overwritten by the next, or is in the gap.
     """
-    length = np.sum([part.length for part in parts], axis=0)
+    length = sum((part.length for part in parts[1:]), parts[0].length.copy())
     start = offsets(length + _STRIDE)
     data = np.empty(length.sum() + _STRIDE * (len(length) + 1), np.uint8)
     target, cursor = windows(data, _STRIDE), start.copy()
     for part in parts:
         longest = int(part.length.max(initial=0))
-        if longest > _MOST_STRIDED:
-            long = np.flatnonzero(part.length > _MOST_STRIDED)
-            for at, view in zip(cursor[long].tolist(), part[long].views(), strict=True):
-                data.data[at : at + len(view)] = view
-        if longest:
-            source = part._strides()
-            for done in range(0, min(longest, _MOST_STRIDED), _STRIDE):
-                wanted = (part.length > done) & (part.length <= _MOST_STRIDED)
-                rows: Rows = slice(None) if wanted.all() else np.flatnonzero(wanted)
-                target[cursor[rows] + done] = source[part.start[rows] + done]
+        if 0 < longest <= _STRIDE:
+            rows = slice(None) if part.length.all() else part.length.nonzero()[0]
+            target[cursor[rows]] = part._strides()[part.start[rows]]
+        elif longest:
+            part.put(data, cursor)
         cursor += part.length
     return Ragged(data, start, length)
 
@@ -201,6 +210,19 @@ def scattered(count: int, parts: Iterable[tuple[Ints, Ragged]]) -> Ragged:
     return Ragged(np.concatenate(pieces), start, length)
 
 
+def stacked(pieces: list[Ragged]) -> Ragged:
+    """The rows of all pieces, in order."""
+    if len(pieces) == 1:
+        return pieces[0]
+    pieces = pieces or [Ragged.of([])]
+    shifts = offsets(np.array([len(piece.data) for piece in pieces]))
+    return Ragged(
+        np.concatenate([piece.data for piece in pieces]),
+        np.concatenate([piece.start + shift for piece, shift in zip(pieces, shifts, strict=True)]),
+        np.concatenate([piece.length for piece in pieces]),
+    )
+
+
 def decimal(numbers: Ints, width: int = 1) -> Ragged:
     """Natural numbers as text, padded with zeros to `width`."""
     most = max(len(str(numbers.max(initial=0))), width)
@@ -209,7 +231,8 @@ def decimal(numbers: Ints, width: int = 1) -> Ragged:
     for place in range(most):
         if place >= width:
             length += numbers > 0
-        numbers, digits[:, -1 - place] = np.divmod(numbers, 10)
+        tens = numbers // 10  # several times as quick as divmod
+        numbers, digits[:, -1 - place] = tens, numbers - tens * 10
     return Ragged(digits.ravel() + ord("0"), np.arange(1, len(length) + 1) * most - length, length)
 
 

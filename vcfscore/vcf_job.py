@@ -15,7 +15,7 @@ from vcfscore.annotator import Annotator
 from vcfscore.arrays import Bools, Ints, owners
 from vcfscore.errors import VcfscoreError
 from vcfscore.pipeline import ordered_map
-from vcfscore.ragged import Ragged, scattered
+from vcfscore.ragged import Ragged, stacked
 from vcfscore.vcf.bgzf import Buffer
 from vcfscore.vcf.chunks import Chunk
 from vcfscore.vcf.order import Order, Run, runs_of
@@ -124,19 +124,16 @@ class VcfJob:
 
     def _annotate(self, alleles: Alleles) -> tuple[list[Ragged], Bools]:
         """Each field's text, and whether --min-score keeps the allele."""
-        batches, passes = [], np.zeros(len(alleles), bool)
-        for first in range(0, len(alleles), self.batch):
+        texts, passes = [], np.zeros(len(alleles), bool)
+        count = max(round(len(alleles) / self.batch), 1)  # of equal size: a small one costs as much
+        size = max(-(-len(alleles) // count), 1)
+        for rows in (slice(first, first + size) for first in range(0, len(alleles), size)):
             if self.ended:
                 raise CancelledError
-            rows = np.arange(first, min(first + self.batch, len(alleles)))
             found = self.annotator.annotate(alleles[rows])
             passes[rows] = found.unscored | (found.score >= (self.min_score or 0))
-            batches.append((rows, found.text))
-        names = [each.name for each in self.update.fields]
-        if len(batches) == 1:
-            return [batches[0][1][name] for name in names], passes
-        parts = ([(rows, text[name]) for rows, text in batches] for name in names)
-        return [scattered(len(alleles), part) for part in parts], passes
+            texts.append(found.text)
+        return [stacked([text[each.name] for text in texts]) for each in self.update.fields], passes
 
     def _end(self) -> None:
         self.ended = True

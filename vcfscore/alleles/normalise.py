@@ -16,6 +16,8 @@ from vcfscore.ragged import (
     common_prefix,
     common_suffix,
     first_true,
+    join,
+    overlay,
     rotated,
 )
 
@@ -23,6 +25,7 @@ UPPER = byte_table(ascii_lowercase.encode(), ascii_uppercase.encode())
 IS_BASE = byte_set(b"ACGT")
 _SYMBOLS = byte_set(b"<[].*")
 _PLACEHOLDERS = (b".", b"*", b"<*>", b"<NON_REF>", b"<X>")
+_MANY_INDELS = 200
 
 
 class Reference(Protocol):
@@ -60,7 +63,8 @@ def _trim(alleles: Alleles, suffix_first: bool) -> Edits:
     ref_base, alt_base = ref.at(0), alt.at(0)
     plain = (ref.length == 1) & (alt.length == 1) & (ref_base != alt_base)
     rows = np.flatnonzero(~(plain & IS_BASE.take(ref_base) & IS_BASE.take(alt_base)))
-    kind[rows], prefix[rows], suffix[rows] = _shared_ends(ref[rows], alt[rows], suffix_first)
+    if len(rows):
+        kind[rows], prefix[rows], suffix[rows] = _shared_ends(ref[rows], alt[rows], suffix_first)
 
     ref, alt = ref.cut(prefix, suffix), alt.cut(prefix, suffix)
     start = alleles.pos - 1 + prefix
@@ -82,9 +86,9 @@ def _shared_ends(ref: Ragged, alt: Ragged, suffix_first: bool) -> tuple[Bytes, I
     kind = np.zeros(len(ref), np.uint8)
     kind[ref.contains(~IS_BASE) | alt.contains(~IS_BASE)] = Kind.AMBIGUOUS
     kind[ref.length + alt.length == 0] = Kind.NO_CHANGE
-    symbols = alt[symbolic]
-    placeholder = np.any([symbols.equals(text) for text in _PLACEHOLDERS], axis=0)
-    kind[symbolic] = np.where(placeholder, Kind.NO_CHANGE, Kind.STRUCTURAL)
+    if len(symbols := alt[symbolic]):
+        placeholder = np.any([symbols.equals(text) for text in _PLACEHOLDERS], axis=0)
+        kind[symbolic] = np.where(placeholder, Kind.NO_CHANGE, Kind.STRUCTURAL)
     return kind, prefix, suffix
 
 
@@ -94,27 +98,29 @@ def _left_align(edits: Edits, reference: Reference) -> Edits:
     movable = np.flatnonzero(~leftmost)
     for contig, chosen in edits[movable].by_contig():
         rows = movable[chosen]
-        shift[rows], leftmost[rows] = _room_to_the_left(edits[rows], contig, reference)
-    ref, alt = rotated(edits.ref, shift), rotated(edits.alt, shift)
+        shift[rows], leftmost[rows] = room_to_the_left(edits[rows], contig, reference)
+    if not len(moved := np.flatnonzero(shift)):
+        return replace(edits, leftmost=leftmost)
+    ref, alt = (overlay(x, moved, rotated(x[moved], shift[moved])) for x in (edits.ref, edits.alt))
     start, end = edits.start - shift, edits.end - shift
     return replace(edits, start=start, end=end, ref=ref, alt=alt, leftmost=leftmost)
 
 
-def _room_to_the_left(indels: Edits, contig: str, reference: Reference) -> tuple[Ints, Bools]:
+def room_to_the_left(indels: Edits, contig: str, reference: Reference) -> tuple[Ints, Bools]:
     """How far each indel can move, and whether a known base is what stops it."""
     shift = np.zeros(len(indels), np.int64)
     stopped = np.zeros(len(indels), bool)
-    moving, window = np.arange(len(indels)), 8
+    # Most stop at the first base, but for a few indels a round costs the same however wide it is.
+    moving, window = np.arange(len(indels)), 1 if len(indels) > _MANY_INDELS else 16
+    unit = join(indels.ref, indels.alt)  # one of them is empty
     while len(moving):
-        length = np.full(len(moving), window)
-        step = ranges(shift[moving], length)
-        some = indels[np.repeat(moving, window)]
-        place = (-1 - step) % (some.ref.length + some.alt.length)
-        known = reference.bases(contig, some.start - 1 - step)
-        passed = first_true(known != some.ref.at(place) | some.alt.at(place), length)
+        back = -1 - shift[moving, None] - np.arange(window)
+        known = reference.bases(contig, (indels.start[moving, None] + back).ravel())
+        own = unit.data[unit.start[moving, None] + back % unit.length[moving, None]]
+        passed = first_true(known != own.ravel(), np.full(len(moving), window))
         shift[moving] += passed
         done = passed < window
         blocker = known.reshape(-1, window)[done, passed[done]]
         stopped[moving[done]] = IS_BASE.take(blocker)
-        moving, window = moving[~done], window * 2
+        moving, window = moving[~done], max(window * 2, 16)
     return shift, stopped | (shift == indels.start)

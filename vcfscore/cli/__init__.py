@@ -1,5 +1,6 @@
 """The `vcfscore` command: one module a subcommand, and the one error boundary."""
 
+import gc
 import os
 import signal
 import sys
@@ -66,6 +67,8 @@ def main() -> None:
             signal.signal(number, lambda received, _: sys.exit(128 + received))
     # Chunks are the unit of parallel work; a BLAS pool only adds start-up time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # looking for them reads every package
+    gc.set_threshold(100_000)  # the imports make many objects and no garbage
     try:
         if sys.argv[1:] == ["worker"]:  # VEP is waiting, and there is nothing to parse
             import_module("vcfscore.cli.worker").command()
@@ -77,3 +80,5 @@ def main() -> None:
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         sys.exit(f"vcfscore: {place}{error.strerror or error}")
+    finally:
+        gc.freeze()  # or the exit would search them all

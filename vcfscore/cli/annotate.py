@@ -1,5 +1,6 @@
 """`vcfscore annotate`."""
 
+import ctypes
 import os
 import shlex
 import signal
@@ -97,6 +98,7 @@ def command(
     from vcfscore.annotate_vcf import annotate_vcf
     from vcfscore.vcf.regions import Regions
 
+    _keep_freed_memory()
     wanted = None
     if regions is not None:
         wanted = Regions.parse(regions, _BY_POS[regions_overlap])
@@ -127,3 +129,12 @@ def command(
         raise Exit(128 + signal.SIGPIPE) from None
     for line in summary.lines:
         say(line)
+
+
+def _keep_freed_memory() -> None:
+    """Or glibc would return each chunk's arrays to the system, and fault them in for the next."""
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        trim_threshold, mmap_threshold, arena_max = -1, -3, -8
+        mallopt(trim_threshold, 256 << 20)
+        mallopt(mmap_threshold, 32 << 20)
+        mallopt(arena_max, 1)

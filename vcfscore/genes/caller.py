@@ -72,8 +72,8 @@ def _protein_changes(hits: Hits, sequences: Sequences) -> Changes:
 
     snvs = np.flatnonzero(within & single & whole_codons)
     others = np.flatnonzero(within & ~single & (whole_codons | shifts) & ~in_last_codon)
-    parts = [(snvs, substitutions(hits[snvs], sequences))]
-    parts.append((others, replacements(hits[others], sequences)))
+    kinds = (snvs, substitutions), (others, replacements)
+    parts = [(rows, changes(hits[rows], sequences)) for rows, changes in kinds if len(rows)]
 
     # What is coding, and is not explained below, has an effect that the gene model cannot show.
     outside = np.flatnonzero(between & ~hits.exonic)
@@ -94,13 +94,13 @@ def _protein_changes(hits: Hits, sequences: Sequences) -> Changes:
         change.options[rows] = part.options
 
     closed_end = np.where(start < 0, proteins.has_start[transcript], proteins.has_stop[transcript])
-    straddling = np.flatnonzero(readable & ~within & closed_end)
-    found = straddling_terms(hits[straddling], sequences)
-    _settle(change, straddling, found, (found == 0) * Note.needs_fasta.value)
+    if len(straddling := np.flatnonzero(readable & ~within & closed_end)):
+        found = straddling_terms(hits[straddling], sequences)
+        _settle(change, straddling, found, (found == 0) * Note.needs_fasta.value)
 
-    long = np.flatnonzero(readable & ~single)
-    wrong = long[contradicts_cdna(hits[long], sequences)]
-    _settle(change, wrong, np.zeros_like(wrong), np.full_like(wrong, Note.ref_mismatch))
+    if len(long := np.flatnonzero(readable & ~single)):
+        wrong = long[contradicts_cdna(hits[long], sequences)]
+        _settle(change, wrong, np.zeros_like(wrong), np.full_like(wrong, Note.ref_mismatch))
     return change
 
 

@@ -1,10 +1,8 @@
 """Protein changes in HGVS notation, without the parentheses for a prediction."""
 
-from collections.abc import Callable
-
 import numpy as np
 
-from vcfscore.arrays import Bools, Ints
+from vcfscore.arrays import Bools, Bytes, Ints
 from vcfscore.genes.caller import Calls
 from vcfscore.genes.code import SOME_AMINO_ACID, STOP, translate
 from vcfscore.genes.coding import IS_OPEN, IS_STOP, edited
@@ -12,10 +10,19 @@ from vcfscore.genes.sequence import Sequences
 from vcfscore.genes.terms import Term, bits
 from vcfscore.ragged import Ragged, common_prefix, common_suffix, decimal, join, scattered
 
-_NAMES = Ragged.of(
+_NAMES = (
     b"Ala Cys Asp Glu Phe Gly His Ile Lys Leu Met Asn Pro Gln Arg Ser Thr Val Trp Tyr "
-    b"Sec Ter Xaa Xaa".split()
+    b"Sec Ter Xaa Xaa"
+).split()
+_LETTERS = np.array(_NAMES)
+_OPENINGS = Ragged.of(b"p." + name for name in _NAMES)
+# By the old residue, then the new.
+_SUBSTITUTES = Ragged.of(
+    b"=" if new == old else name + b"extTer?" * (old == STOP)
+    for old in range(len(_NAMES))
+    for new, name in enumerate(_NAMES)
 )
+_FORMS = Ragged.of([b"=", b"fs", b"dup", b"ins", b"del", b"delins"])
 _Text = list[tuple[Ints, Ragged]]
 
 
@@ -32,8 +39,8 @@ def protein_changes(calls: Calls, sequences: Sequences) -> Ragged:
 
     rows = np.flatnonzero(translated & single & ~start_lost)
     text = [
-        (np.flatnonzero(start_lost), _spell(int(start_lost.sum()), b"p.Met1?")),
-        (rows, _substitution(change.codon[rows], change.ref[rows], change.alt[rows])),
+        (np.flatnonzero(start_lost), _only(b"p.Met1?", start_lost[start_lost])),
+        (rows, _substitution(change.codon[rows], change.ref[rows].at(0), change.alt[rows].at(0))),
     ]
     rows = np.flatnonzero(translated & ~single & ~start_lost)
     window = 6
@@ -44,25 +51,27 @@ def protein_changes(calls: Calls, sequences: Sequences) -> Ragged:
     return scattered(len(calls), text)
 
 
-def _spell(count: int, *parts: Ragged | bytes) -> Ragged:
-    same = np.zeros(count, np.int64)
-    return join(*(Ragged.of([part])[same] if isinstance(part, bytes) else part for part in parts))
-
-
 def _names(residues: Ragged) -> Ragged:
-    return Ragged.packed(_NAMES[residues.flat().astype(np.int64)].flat(), residues.length * 3)
+    return Ragged.packed(_LETTERS.take(residues.flat()).view(np.uint8), residues.length * 3)
 
 
 def _only(text: bytes | Ragged, wanted: Bools) -> Ragged:
-    text = _spell(len(wanted), text) if isinstance(text, bytes) else text
+    if isinstance(text, bytes):
+        text = Ragged.of([text])[np.zeros(len(wanted), np.int64)]
     return text.head(text.length * wanted)
 
 
-def _substitution(codon: Ints, ref: Ragged, alt: Ragged) -> Ragged:
-    same = ref.at(0) == alt.at(0)
-    extension = _only(b"extTer?", (ref.at(0) == STOP) & ~same)
-    new = _only(_names(alt), ~same), _only(b"=", same), extension
-    return _spell(len(codon), b"p.", _names(ref), decimal(codon + 1), *new)
+def _substitution(codon: Ints, ref: Bytes, alt: Bytes) -> Ragged:
+    old = ref.astype(np.int64)
+    return join(_OPENINGS[old], decimal(codon + 1), _SUBSTITUTES[old * len(_NAMES) + alt])
+
+
+def _span(residues: Ragged, first: Ints, low: Ints, count: Ints) -> list[Ragged]:
+    """The parts of `p.Ala2` or `p.Ala2_Gly5`, for residues that start at codon `first`."""
+    high, several = low + count - 1, count > 1
+    last = (b"_", _names(residues.cut(high).head(1)), decimal(first + high + 1))
+    opening = _OPENINGS[residues.at(low).astype(np.int64)]
+    return [opening, decimal(first + low + 1), *(_only(part, several) for part in last)]
 
 
 def _compare_proteins(calls: Calls, sequences: Sequences, window: int) -> tuple[_Text, Bools]:
@@ -110,34 +119,22 @@ def _compare_proteins(calls: Calls, sequences: Sequences, window: int) -> tuple[
     copied = ref.head(at).cut(np.maximum(at - new.length, 0))
     duplicate = inserted & copied.equals(new)
 
-    def span(rows: Ints, low: Ints, count: Ints) -> Ragged:
-        ends = [
-            join(_names(ref[rows].cut(end).head(1)), decimal(first[rows] + end + 1))
-            for end in (low, low + count - 1)
-        ]
-        return _spell(len(rows), b"p.", ends[0], _only(b"_", count > 1), _only(ends[1], count > 1))
-
-    def substitution(rows: Ints) -> Ragged:
-        residues = (protein[rows].cut(at[rows]).head(1) for protein in (ref, alt))
-        return _substitution(first[rows] + at[rows], *residues)
-
-    def suffixed(low: Ints, count: Ints, *ending: Ragged | bytes) -> Callable[[Ints], Ragged]:
-        def spell(rows: Ints) -> Ragged:
-            parts = (part if isinstance(part, bytes) else _names(part[rows]) for part in ending)
-            return _spell(len(rows), span(rows, low[rows], count[rows]), *parts)
-
-        return spell
-
-    one = np.ones(len(calls), np.int64)
     replaced = usable & ~simple & ~shifted & ~inserted
-    forms = [
-        (unchanged & (change.ref.length > 0), suffixed(lead, change.ref.length, b"=")),
-        (usable & simple & (ref.at(at) < SOME_AMINO_ACID), substitution),
-        (usable & frameshift, suffixed(at, one, b"fs")),
-        (usable & duplicate, suffixed(at - new.length, new.length, b"dup")),
-        (usable & inserted & ~duplicate & (at > 0), suffixed(at - 1, one * 2, b"ins", new)),
-        (replaced & (new.length == 0), suffixed(at, old.length, b"del")),
-        (replaced & (new.length > 0), suffixed(at, old.length, b"delins", new)),
-    ]
-    chosen = [(np.flatnonzero(wanted), spell) for wanted, spell in forms if wanted.any()]
-    return [(rows, spell(rows)) for rows, spell in chosen], again
+    # In the order of _FORMS: where it applies, the span that it names, and whether residues follow.
+    applies, lows, counts, spelled = zip(
+        (unchanged & (change.ref.length > 0), lead, change.ref.length, False),
+        (usable & frameshift, at, 1, False),
+        (usable & duplicate, at - new.length, new.length, False),
+        (usable & inserted & ~duplicate & (at > 0), at - 1, 2, True),
+        (replaced & (new.length == 0), at, old.length, False),
+        (replaced & (new.length > 0), at, old.length, True),
+        strict=True,
+    )
+    rows = np.flatnonzero(np.any(applies, axis=0))
+    form = np.argmax(applies, axis=0)
+    low, count, form = form.choose(lows)[rows], form.choose(counts)[rows], form[rows]
+    added = _names(_only(new[rows], np.take(spelled, form)))
+    spans = join(*_span(ref[rows], first[rows], low, count), _FORMS[form], added)
+    one = np.flatnonzero(usable & simple & (ref.at(at) < SOME_AMINO_ACID))
+    swaps = _substitution((first + at)[one], ref.at(at)[one], alt.at(at)[one])
+    return [(rows, spans), (one, swaps)], again

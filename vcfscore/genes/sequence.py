@@ -35,8 +35,8 @@ class Sequences:
         if self.fasta is None:
             return self._pack_letters(contig, positions)
         letters = self.fasta.bases(contig, positions)
-        unknown = letters == ord("N")
-        letters[unknown] = self._pack_letters(contig, positions[unknown])
+        if (unknown := letters == ord("N")).any():
+            letters[unknown] = self._pack_letters(contig, positions[unknown])
         return letters
 
     def masks(self, transcript: Ints, start: Ints, length: Ints) -> Ragged:
@@ -45,8 +45,8 @@ class Sequences:
         if self.fasta is None:
             return Ragged.packed(self._pack_masks(transcript, cdna), length)
         masks = self._fasta_masks(self.fasta, transcript, cdna)
-        unknown = masks == ANY_BASE
-        masks[unknown] = self._pack_masks(transcript[unknown], cdna[unknown])
+        if (unknown := masks == ANY_BASE).any():
+            masks[unknown] = self._pack_masks(transcript[unknown], cdna[unknown])
         return Ragged.packed(masks, length)
 
     def codons(self, transcript: Ints, codon: Ints) -> tuple[Bytes, Bytes]:

@@ -12,9 +12,8 @@ import numpy as np
 
 from vcfscore.alleles.normalise import UPPER
 from vcfscore.arrays import Bools, Floats, Ints, offsets, owners, run_starts
-from vcfscore.ragged import Ragged, byte_set
+from vcfscore.ragged import Ragged, byte_set, stacked
 from vcfscore.sources.join import Matches
-from vcfscore.sources.part import stacked
 from vcfscore.sources.presets import Preset
 from vcfscore.sources.text import blanked, numbers
 from vcfscore.vcf.scan import numbered, split

@@ -1,14 +1,14 @@
 """Pairing alleles with a source's rows: by the edit that they make, or by the bases they touch."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from vcfscore.alleles.normalise import Reference, normalise
+from vcfscore.alleles.normalise import Reference, normalise, room_to_the_left
 from vcfscore.alleles.table import Alleles, Edits, Kind
-from vcfscore.arrays import Bools, Bytes, Hashes, Ints, owners, ranges
+from vcfscore.arrays import Bools, Bytes, Ints, owners, ranges
 from vcfscore.ragged import Ragged
 from vcfscore.sources.assemblies import Agreement
 from vcfscore.sources.part import ALT, REF, Part, Rows, Windows
@@ -52,10 +52,6 @@ class Query:
         return provable
 
     @cached_property
-    def keys(self) -> Hashes:
-        return self.edits.keys()
-
-    @cached_property
     def bases(self) -> tuple[Ints, Ints]:
         """The span that each allele touches; for an insertion, the bases on either side."""
         edits = self.edits
@@ -68,8 +64,9 @@ class Query:
         start, end = self.bases
         end = np.minimum(end, start + MAX_BASES)
         if self.reference and len(rows := np.flatnonzero(self._indel & self.spelled)):
-            # One more, since a row may start at the unknown base that stopped the shift.
-            end[rows] += _room_to_the_right(self.edits[rows], self.reference) + 1
+            end[rows] += 1  # a row may start at the unknown base that stopped the shift
+            rows = rows[self.edits.kind[rows] == Kind.SEQUENCE]
+            end[rows] += _room_to_the_right(self.edits[rows], self.contig, self.reference)
         return start, end
 
     @cached_property
@@ -97,7 +94,8 @@ def match_alleles(
     near = asked[count > 0]
     agreement.add(query.edits.ref[near].at(0), edits.ref[order[first[count > 0]]].at(0))
     asking, row = asked[owners(count)], order[ranges(first, count)]
-    same = query.keys[asking] == edits.keys()[row]
+    ours, theirs = query.edits[asking], edits[row]
+    same = (ours.end == theirs.end) & ours.ref.equals(theirs.ref) & ours.alt.equals(theirs.alt)
     return Matches(asking[same], {name: rows.text[name][row[same]] for name in fields})
 
 
@@ -119,9 +117,8 @@ class _Mirrored:
         return self.reference.bases(contig, _MIRROR - 1 - positions)
 
 
-def _room_to_the_right(indels: Edits, reference: Reference) -> Ints:
+def _room_to_the_right(indels: Edits, contig: str, reference: Reference) -> Ints:
     """Left-alignment, in a mirror."""
-    start = _MIRROR - indels.end
     ref, alt = indels.ref.reversed(), indels.alt.reversed()
-    mirrored = Alleles(indels.contigs, indels.contig, start + 1, ref, alt, start + ref.length)
-    return start - normalise(mirrored, _Mirrored(reference)).start
+    mirrored = replace(indels, start=_MIRROR - indels.end, ref=ref, alt=alt)
+    return room_to_the_left(mirrored, contig, _Mirrored(reference))[0]

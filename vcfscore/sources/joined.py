@@ -12,11 +12,11 @@ from vcfscore.config import CopySpec, SourceSpec
 from vcfscore.errors import UsageError
 from vcfscore.fields import InfoField
 from vcfscore.info import escaped
-from vcfscore.ragged import Ragged
+from vcfscore.ragged import Ragged, stacked
 from vcfscore.sources.choice import Values, merged
 from vcfscore.sources.features import Pool
 from vcfscore.sources.join import Query
-from vcfscore.sources.part import NOTHING, stacked
+from vcfscore.sources.part import NOTHING
 from vcfscore.sources.presets import find_field
 from vcfscore.sources.source import Source
 

@@ -7,7 +7,7 @@ from typing import Protocol, Self
 import numpy as np
 
 from vcfscore.arrays import Bools, Ints
-from vcfscore.ragged import Ragged
+from vcfscore.ragged import Ragged, stacked
 from vcfscore.vcf.index import merge_spans
 
 NOTHING = np.zeros(0, np.int64)
@@ -48,7 +48,7 @@ class Windows:
         return len(self.start)
 
     def touch(self, start: Ints, end: Ints) -> Bools:
-        following = np.searchsorted(self.end, start, "right")
+        following = self.end.searchsorted(start, "right")
         touched: Bools = np.append(self.start, np.iinfo(np.int64).max)[following] < end
         return touched
 
@@ -104,18 +104,6 @@ class Part(Protocol):
 
     def extent(self, contig: str) -> Windows:
         """Where a missing row means that the publisher has none."""
-
-
-def stacked(pieces: list[Ragged]) -> Ragged:
-    """The rows of all pieces, in order."""
-    if len(pieces) == 1:
-        return pieces[0]
-    shifts = np.cumsum([0, *(len(piece.data) for piece in pieces)])
-    return Ragged(
-        np.concatenate([np.zeros(0, np.uint8), *(piece.data for piece in pieces)]),
-        np.concatenate([NOTHING, *(p.start + n for p, n in zip(pieces, shifts, strict=False))]),
-        np.concatenate([NOTHING, *(piece.length for piece in pieces)]),
-    )
 
 
 def _detached(strings: Ragged) -> Ragged:

@@ -16,12 +16,13 @@ from typing import Any
 import deflate
 import numpy as np
 
-from vcfscore.arrays import Ints, offsets
+from vcfscore.arrays import Bytes, Ints, offsets
 from vcfscore.container import Format, read_container, write_container
 from vcfscore.files import whole_file
 from vcfscore.ragged import Ragged, join
 from vcfscore.sources.access import LocalFile
 from vcfscore.sources.part import ALT, REF, Description, Field, Rows, Windows
+from vcfscore.vcf.bgzf import inflate_into
 from vcfscore.vcf.scan import NEWLINE, places
 
 FORMAT = Format("store", 1, "make it again with vcfscore sources compile")
@@ -51,7 +52,7 @@ def pack_block(rows: Rows, columns: Sequence[str]) -> list[bytes]:
     start, end = rows.start, rows.end
     contents = [np.concatenate([np.diff(start, prepend=0), end - start]).astype("<i4")]
     line_ends = Ragged.of([b"\n"])[np.zeros_like(start)]
-    contents += [join(rows.text[name], line_ends).data for name in columns]
+    contents += [join(rows.text[name], line_ends).flat() for name in columns]
     return [bytes(deflate.gzip_compress(content.data.cast("B"), _LEVEL)) for content in contents]
 
 
@@ -103,11 +104,12 @@ class StoredPart:
             begins = self._offsets[contig][chosen, None] + np.cumsum(sizes, axis=1) - sizes
             try:
                 yield self._rows(np.stack([begins.T, sizes.T], axis=2), windows, fields)
-            except (deflate.DeflateError, ValueError, IndexError) as error:
+            except (ValueError, IndexError) as error:
                 raise FORMAT.damaged(Path(self._file.name)) from error
 
     def _rows(self, members: Ints, windows: Windows, fields: Collection[str]) -> Rows:
-        spans = [np.frombuffer(each, "<i4").reshape(2, -1) for each in self._inflated(members[0])]
+        data, sizes = self._inflated(members[0])
+        spans = [each.view("<i4").reshape(2, -1) for each in np.split(data, sizes.cumsum()[:-1])]
         start = np.concatenate([np.cumsum(steps, dtype=np.int64) for steps, _ in spans])
         end = start + np.concatenate([lengths for _, lengths in spans])
         near = np.flatnonzero(windows.touch(start, end))
@@ -116,20 +118,21 @@ class StoredPart:
             if not len(near):
                 text[name] = Ragged.of([])
                 continue
-            data = np.frombuffer(
-                b"".join([b"\n", *self._inflated(members[self._columns[name]])]), np.uint8
-            )
+            data, _ = self._inflated(members[self._columns[name]])
             ends = places(data, NEWLINE)
-            first = ends[near] + 1
-            text[name] = Ragged(data, first, ends[near + 1] - first)
+            first = np.where(near, ends[near - 1] + 1, 0)
+            text[name] = Ragged(data, first, ends[near] - first)
         return Rows(start[near], end[near], text)
 
-    def _inflated(self, members: Ints) -> Iterator[bytearray]:
-        for begin, size in members.tolist():
-            packed = self._file.read_at(begin, size)
-            if int.from_bytes(packed[-4:], "little") > _MAX_MEMBER:
-                raise ValueError
-            yield deflate.gzip_decompress(packed)
+    def _inflated(self, members: Ints) -> tuple[Bytes, Ints]:
+        """The members' content, end to end, and the size of each."""
+        packed = [self._file.read_at(begin, size) for begin, size in members.tolist()]
+        sizes = np.array([int.from_bytes(each[-4:], "little") for each in packed])
+        if sizes.max() > _MAX_MEMBER:
+            raise ValueError
+        if not inflate_into((data := np.empty(sizes.sum(), np.uint8)).data, packed):
+            raise ValueError
+        return data, sizes
 
 
 def open_store(path: Path) -> list[StoredPart]:

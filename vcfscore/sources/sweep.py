@@ -7,17 +7,15 @@ stretch, it is halved by looking at the first row of a block in its middle.
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from typing import cast
-
-import numpy as np
+from itertools import chain
 
 from vcfscore.errors import VcfscoreError
 from vcfscore.sources.access import File
 from vcfscore.sources.part import Windows
-from vcfscore.vcf.bgzf import MAX_BLOCK, Buffer, content_of, span_parts, split_blocks
+from vcfscore.vcf.bgzf import MAX_BLOCK, Part, content_of, joined, span_parts, split_blocks
 from vcfscore.vcf.index import Index, merge_spans
 
-BATCH_SIZE = 8 << 20
+BATCH_SIZE = 16 << 20
 MAX_ROW = 64 << 20
 _BLOCK_START = re.compile(rb"\x1f\x8b\x08\x04.{6}\x06\x00BC\x02\x00", re.DOTALL)
 _FAR = 1 << 39
@@ -30,30 +28,21 @@ def sweep(
 
     No row that matters starts more than `reach` bases before its window; None if it may.
     """
-    batch, size = _room(b""), 0
+    held: list[Part] = []
+    size = 0
     for begin, end in _Search(file, index, contig, windows, reach).spans():
-        for parts in span_parts(file.read_at, file.name, begin, end):
-            # Copied one by one, each block is still in the cache.
-            for piece in (cast(bytearray, content_of(part, file.name)) for part in parts):
-                batch[size : size + len(piece)] = piece
-                size += len(piece)
-                if size + MAX_BLOCK > len(batch):
-                    cut = piece.rfind(b"\n") + 1
-                    cut += (size - len(piece)) * bool(cut)
-                    if size - cut > MAX_ROW:
-                        raise VcfscoreError(f"{file.name}: has a row of over {MAX_ROW >> 20} MB")
-                    if cut:
-                        yield batch[:cut]
-                    batch, size = _room(batch[cut:size]), size - cut
+        for part in chain.from_iterable(span_parts(file.read_at, file.name, begin, end)):
+            if size >= BATCH_SIZE:
+                part = bytes(content_of(part, file.name))
+                if cut := part.rfind(b"\n") + 1:
+                    yield joined([*held, part[:cut]], file.name)
+                    held, size, part = [], 0, part[cut:]
+                elif size > BATCH_SIZE + MAX_ROW:
+                    raise VcfscoreError(f"{file.name}: has a row of over {MAX_ROW >> 20} MB")
+            held.append(part)
+            size += len(part)
     if size:
-        yield batch[:size]
-
-
-def _room(begun: Buffer) -> memoryview:
-    """A batch that starts with the unfinished row of the last."""
-    batch = np.empty(2 * len(begun) + BATCH_SIZE + MAX_BLOCK, np.uint8).data
-    batch[: len(begun)] = begun
-    return batch
+        yield joined(held, file.name)
 
 
 class _Search:

@@ -1,10 +1,13 @@
 """BGZF: gzip members of at most 64 kB that can each be inflated alone."""
 
 import struct
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 import deflate
+import numpy as np
+from isal import isal_zlib
 
 from vcfscore.errors import VcfscoreError
 
@@ -46,6 +49,32 @@ def content_of(part: Part, name: str) -> Buffer:
     return part.inflate(name) if isinstance(part, Block) else part
 
 
+def joined(parts: Sequence[Part], name: str) -> memoryview:
+    """The content of all parts, end to end."""
+    whole, at = np.empty(sum(map(len, parts)), np.uint8).data, 0
+    for _, group in groupby(parts, type):
+        run = list(group)
+        members = [part.packed for part in run if isinstance(part, Block)]
+        end = at + sum(map(len, run))
+        if len(members) < 2 or not inflate_into(whole[at:end], members):
+            for part in run:  # one by one, a corrupt block is named
+                whole[at : (at := at + len(part))] = content_of(part, name)
+        at = end
+    return whole
+
+
+def inflate_into(target: memoryview, members: Sequence[Buffer]) -> bool:
+    """Whether the gzip members are sound, and just fill `target`.
+
+    In one call, since a thread that took the GIL back after each would mostly wait for it.
+    """
+    reader = isal_zlib._GzipReader(b"".join(members))  # its public wrapper would copy it all again
+    try:
+        return bool(reader.readinto(target) == len(target) and not reader.readinto(bytearray(1)))
+    except (OSError, EOFError, isal_zlib.error):
+        return False
+
+
 def is_bgzf(head: bytes) -> bool:
     """Whether a file that starts with these bytes is BGZF rather than plain gzip or text."""
     return _packed_size(head, 0) > 0
@@ -83,7 +112,7 @@ def read_blocks(
 
 
 def inflate_all(read: Callable[[int], bytes], name: str) -> bytes:
-    return b"".join([block.inflate(name) for block in read_blocks(read, name)])
+    return bytes(joined(list(read_blocks(read, name)), name))
 
 
 def span_parts(

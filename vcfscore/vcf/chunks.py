@@ -8,7 +8,7 @@ import numpy as np
 
 from vcfscore.arrays import Ints
 from vcfscore.errors import VcfscoreError
-from vcfscore.vcf.bgzf import MAX_BLOCK, Buffer, Part, content_of
+from vcfscore.vcf.bgzf import MAX_BLOCK, Buffer, Part, content_of, joined
 
 CHUNK_SIZE = 16 << 20
 MAX_RECORD = 128 << 20
@@ -23,13 +23,7 @@ class Chunk:
     bounds: Ints | None = None  # in BCF, where each record starts and the last one ends
 
     def content(self, name: str) -> Buffer:
-        if len(self.parts) == 1:
-            return content_of(self.parts[0], name)
-        whole = np.empty(sum(map(len, self.parts)), np.uint8).data
-        at = 0
-        for part in self.parts:
-            whole[at : (at := at + len(part))] = content_of(part, name)
-        return whole
+        return content_of(self.parts[0], name) if len(self.parts) == 1 else joined(self.parts, name)
 
 
 def text_chunks(parts: Iterable[Part], name: str, most: int = CHUNK_SIZE) -> Iterator[Chunk]:

@@ -10,7 +10,7 @@ from vcfscore.arrays import Bools, Bytes, Hashes, Ints, owners, ranges, run_star
 from vcfscore.ragged import Ragged, windows
 
 TAB, NEWLINE, RETURN = b"\t\n\r"
-_SLICE = 1 << 18  # a comparison's result is used again while it is still in the cache
+_SLICE = 1 << 19  # a comparison's result is used again while it is still in the cache
 _ONE = np.uint64(1)
 _EACH_BYTE = 0x0101010101010101
 _LOW_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
@@ -38,16 +38,33 @@ def occurrences(data: Bytes, text: bytes) -> Ints:
     return starts
 
 
+def _bits(data: Bytes, *wanted: int) -> Bytes:
+    """For each wanted byte, a bit for every place, set where it is; and some words to spare."""
+    bits = np.zeros((len(wanted), (len(data) // 64 + 3) * 8), np.uint8)
+    for at, part in _slices(data):
+        for row, byte in zip(bits, wanted, strict=True):
+            packed = np.packbits(part == byte, bitorder="little")
+            row[at // 8 : at // 8 + len(packed)] = packed
+    return bits
+
+
+def _trailing_zeros(bits: Hashes) -> Bytes:
+    count: Bytes = np.bitwise_count((bits - _ONE) & ~bits)
+    return count
+
+
+def _set_bits(bits: Bytes) -> Ints:
+    busy = np.flatnonzero(bits != 0)
+    within = np.flatnonzero(np.unpackbits(bits[busy], bitorder="little").view(bool))
+    found: Ints = busy[within >> 3] << 3 | within & 7
+    return found
+
+
 class Marks:
     """One bit a byte, set at each separator. Its cost does not grow with their number."""
 
-    def __init__(self, data: Bytes, separator: int) -> None:
-        self.size = len(data)
-        bits = np.zeros((self.size // 64 + 3) * 8, np.uint8)
-        for at, part in _slices(data):
-            packed = np.packbits(part == separator, bitorder="little")
-            bits[at // 8 : at // 8 + len(packed)] = packed
-        bits[self.size // 8] |= 1 << self.size % 8  # so that every search ends
+    def __init__(self, bits: Bytes, size: int) -> None:
+        bits[size // 8] |= 1 << size % 8  # so that every search ends
         self._words = bits.view("<u8")
         self._before = np.zeros(len(self._words) + 1, np.int64)
         np.cumsum(np.bitwise_count(self._words), out=self._before[1:])
@@ -65,14 +82,14 @@ class Marks:
         word = np.searchsorted(self._before, rank, "right") - 1
         bits, left = self._words.take(word), rank - self._before.take(word)
         place: Ints = word << 6
-        for width in (32, 16, 8, 4, 2, 1):
+        for width in (32, 16, 8, 4, 2, 1) if left.any() else ():
             below = np.bitwise_count(bits & np.uint64((1 << width) - 1))
             beyond = below <= left
             step = beyond * width
             left -= below * beyond
             bits >>= step.view(np.uint64)
             place += step
-        return place
+        return place + _trailing_zeros(bits)
 
     def following(self, place: Ints, count: int) -> list[Ints]:
         """The first `count` separators at or after each place; the data's size past the last."""
@@ -80,11 +97,10 @@ class Marks:
         bits = self._words.take(word) >> shift | self._words.take(word + 1) << (64 - shift)
         found = []
         for number in range(count):
-            less = bits - _ONE
-            found.append(place + np.bitwise_count(less & ~bits))
+            found.append(place + _trailing_zeros(bits))
             if len(far := np.flatnonzero(bits == 0)):
                 found[-1][far] = self.select(self.rank(place[far]) + number)
-            bits &= less
+            bits &= bits - _ONE
         return found
 
 
@@ -101,12 +117,13 @@ class Lines:
     def of(cls, text: bytes | bytearray | memoryview, separator: int = TAB) -> Self:
         """Every line, empty ones included. The last needs no line end."""
         data = np.frombuffer(text, np.uint8)
-        end = places(data, NEWLINE)
+        line_ends, separators = _bits(data, NEWLINE, separator)
+        end = _set_bits(line_ends)
         if len(data) and data[-1] != NEWLINE:
             end = np.append(end, len(data))
         start = np.append(0, end + 1)[:-1]
         end -= (data[end - 1] == RETURN) & (end > start)
-        return cls(data, start, end, Marks(data, separator))
+        return cls(data, start, end, Marks(separators, len(data)))
 
     def __len__(self) -> int:
         return len(self.start)

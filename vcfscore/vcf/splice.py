@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from vcfscore.arrays import Bools, Ints, Rows, offsets
-from vcfscore.ragged import Ragged, join, overlay
+from vcfscore.ragged import Ragged, join
 from vcfscore.vcf import bgzf, scan
 from vcfscore.vcf.bgzf import Block, Buffer, Part
 
@@ -43,9 +43,11 @@ class Splices:
         left, right = np.append(0, self.end - start), np.append(self.start - start, len(old))
         kept = Ragged(old, left, right - left)
         if len(left) * _VIEW_COST > len(old):
-            order = np.arange(2 * len(left) - 1)
-            both = overlay(kept[order // 2], order[1::2], self.text)
-            return [both.flat().data]
+            at = offsets(kept.length + np.append(self.text.length, 0))
+            edited = np.empty(at[-1] + kept.length[-1], np.uint8)
+            kept.put(edited, at)
+            self.text.put(edited, (at + kept.length)[:-1])
+            return [edited.data]
         pieces: list[Buffer] = [b""] * (2 * len(left) - 1)
         pieces[::2], pieces[1::2] = kept.views(), self.text.views()
         return pieces
