@@ -15,7 +15,8 @@ Rows = Ints | Bools | slice
 
 def offsets(lengths: Ints) -> Ints:
     """Where each run starts when runs of these lengths are laid end to end."""
-    return lengths.cumsum() - lengths
+    starts: Ints = lengths.cumsum() - lengths
+    return starts
 
 
 def ranges(starts: Ints, lengths: Ints) -> Ints:

@@ -131,7 +131,7 @@ class Ragged:
         return same
 
     def hashes(self) -> Hashes:
-        """A 64-bit hash of each string. Compiled stores hold these: it must never change."""
+        """A 64-bit hash of each string."""
         place = ranges(np.ones(len(self), np.int64), self.length).astype(np.uint64)
         sums = np.zeros(len(place) + 1, np.uint64)
         np.cumsum(scramble(place << np.uint64(8) | self.flat()), out=sums[1:])

@@ -70,6 +70,6 @@ class Edits(Located):
     leftmost: Bools  # False for an indel that may lie further left, in sequence that is unknown
 
     def keys(self) -> Hashes:
-        """Equal for equal edits of one contig. Compiled stores hold these: it must never change."""
+        """Equal for equal edits of one contig."""
         span = scramble(self.start.astype(np.uint64) << np.uint64(32) ^ self.end.astype(np.uint64))
         return scramble(span + self.ref.hashes()) + self.alt.hashes()

@@ -68,10 +68,11 @@ def inflate_into(target: memoryview, members: Sequence[Buffer]) -> bool:
 
     In one call, since a thread that took the GIL back after each would mostly wait for it.
     """
-    reader = isal_zlib._GzipReader(b"".join(members))  # its public wrapper would copy it all again
+    # It takes bytes, which its stub omits. Its public wrapper would copy the content once more.
+    reader = isal_zlib._GzipReader(b"".join(members))  # type: ignore[arg-type]
     try:
         return bool(reader.readinto(target) == len(target) and not reader.readinto(bytearray(1)))
-    except (OSError, EOFError, isal_zlib.error):
+    except (OSError, EOFError, isal_zlib.error):  # type: ignore[misc]
         return False
 
 

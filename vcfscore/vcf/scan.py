@@ -10,7 +10,7 @@ from vcfscore.arrays import Bools, Bytes, Hashes, Ints, owners, ranges, run_star
 from vcfscore.ragged import Ragged, windows
 
 TAB, NEWLINE, RETURN = b"\t\n\r"
-_SLICE = 1 << 19  # a comparison's result is used again while it is still in the cache
+_SLICE = 1 << 20  # a comparison's result is used again while it is still in the cache
 _ONE = np.uint64(1)
 _EACH_BYTE = 0x0101010101010101
 _LOW_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
