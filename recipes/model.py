@@ -38,7 +38,8 @@ def train(labels: Path, folder: Path, *options: str) -> None:
 
 def main() -> None:
     shutil.rmtree(TRAINED, ignore_errors=True)
-    train(label_files()[0], TRAINED, *sys.argv[1:])
+    # Tuning may choose trees of 100 leaves; those of 16 keep scoring fast.
+    train(label_files()[0], TRAINED, "--no-tuning", "--search-rows", "20000", *sys.argv[1:])
     shutil.rmtree(SHIPPED_MODEL, ignore_errors=True)
     shutil.copytree(TRAINED, SHIPPED_MODEL, ignore=shutil.ignore_patterns("folds", "report"))
 

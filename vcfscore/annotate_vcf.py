@@ -20,9 +20,7 @@ from vcfscore.vcf.regions import Regions
 from vcfscore.vcf.writer import Output
 from vcfscore.vcf_job import Summary, VcfJob, located
 
-_BATCH = (
-    25_000  # about as many alleles are scored at once: it bounds memory and the wait after Ctrl-C
-)
+_BATCH = 25_000  # alleles scored at once, roughly; it bounds memory and the wait after Ctrl-C
 _EXPLAINED_BATCH, _EXPLAINED_CHUNK = 200, 1 << 19
 _COPYING_CHUNK = 6 << 20  # every record is looked up and edited, which takes memory
 

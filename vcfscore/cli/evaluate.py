@@ -87,7 +87,10 @@ def command(
     beta: Annotated[float, typer.Option(min=0, max=100, help="The beta of F-beta.")] = 2.0,
     seed: Annotated[int, typer.Option(min=0, help="Seed of the resampling.")] = 0,
 ) -> None:
-    """Benchmark any predictors on labelled variants: TSV files and an HTML report."""
+    """Benchmark any predictors on labelled variants: TSV files and an HTML report.
+
+    Example: vcfscore evaluate scored.vcf.gz --label CLNSIG -o evaluation
+    """
     require_extra("evaluate", "matplotlib", "scipy")
     from vcfscore.evaluation.labelled import Fields, read_labelled, read_population
     from vcfscore.evaluation.methods import read_methods
