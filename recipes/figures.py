@@ -68,13 +68,12 @@ def _with_sources(*names: str) -> Settings:
     return replace(settings, sources=tuple(x for x in settings.sources if x.name in names))
 
 
-def _with_frequencies(af: Mapping[Variant, str], *others: str) -> Settings:
+def _with_frequencies(af: Mapping[Variant, str]) -> Settings:
     rows = {variant: [value or "0"] for variant, value in af.items()}
     (config := WORK / "own.toml").write_text(
         source_config(WORK / "own.tsv", "population", rows, "af")
     )
-    settings = load_settings(config, pack=EXACT_PACK)
-    return replace(settings, sources=settings.sources + _with_sources(*others).sources)
+    return load_settings(config, pack=EXACT_PACK)
 
 
 def _column(rows: Sequence[Mapping[str, str]], name: str) -> Floats:
@@ -144,11 +143,14 @@ def missense() -> None:
     conserved = dict(table(DATA / "training" / "conservation.tsv.gz"))
     known = np.array([variant in conserved for variant in variants])
     some = [variant for variant in variants if variant in conserved]
+    (source,) = (both := _with_sources("bases")).sources
+    phylop = replace(both, sources=(replace(source, features=source.features[:1]),))
     results = {
         "no FASTA at all": (labels, unseen(variants, Settings())),
         "no residue track": (labels, unseen(variants, Settings(pack=WORK / "bare.pack"))),
         "those with conservation, not given it": (labels[known], plain[known]),
-        "the same, given it": (labels[known], unseen(some, _with_sources("bases"))),
+        "the same, given phyloP alone": (labels[known], unseen(some, phylop)),
+        "the same, given all three": (labels[known], unseen(some, both)),
     }
     show(
         "Missense",
@@ -183,7 +185,7 @@ def rare() -> None:
     show(
         "The 28-method benchmark",
         ("case", *JUDGED),
-        ([k, *judged(labels, x.score, x.gene, 4)] for k, x in cases.items()),
+        ([k, *judged(labels, x.score, x.gene)] for k, x in cases.items()),
     )
     rivals = [
         ("MetaRNN", found),
@@ -217,7 +219,14 @@ def magpie() -> None:
     variants = [variant for variant in frequencies() if variant in _labels()]
     labels = np.array([_labels()[variant] for variant in variants])
     found = unseen(variants, _with_sources("frequency"))
-    show("MAGPIE's six types, with AF", ("type", *JUDGED), _by_type(labels, found, MAGPIE_TYPES))
+    *_, (_, *both) = _by_type(
+        labels, unseen(variants, _with_sources("frequency", "bases")), MAGPIE_TYPES
+    )
+    lines = [
+        *_by_type(labels, found, MAGPIE_TYPES),
+        ["pooled, with conservation where known", *both],
+    ]
+    show("MAGPIE's six types, with AF", ("type", *JUDGED), lines)
     undecided = ((found.type == "") & (found.gene != "")).sum()
     print(f"\n{len(variants):,} of {len(frequencies()):,} have a label; {undecided:,} are open.")
     rows, found = list(acmg_benchmark().values()), unseen(acmg_benchmark())

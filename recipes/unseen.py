@@ -71,7 +71,7 @@ def interval(found: Interval, digits: int = 3) -> str:
     return f"{found.value:.{digits}f} ({found.low:.{digits}f} to {found.high:.{digits}f})"
 
 
-def judged(labels: Bools, scores: Floats, genes: Names, digits: int = 3) -> list[str]:
+def judged(labels: Bools, scores: Floats, genes: Names, digits: int = 4) -> list[str]:
     """The cells under JUDGED. Intervals are 95%, from a bootstrap over genes."""
     scored = ~np.isnan(scores)
     found = Bootstrap(labels[scored], genes[scored], _REPLICATES).intervals(scores[scored])

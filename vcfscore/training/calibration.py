@@ -9,6 +9,7 @@ from vcfscore.arrays import Bools, Bytes, Floats
 from vcfscore.evaluation.evidence import evidence_thresholds
 from vcfscore.features.sites import VariantType
 from vcfscore.model.classes import AF_BANDS, Thresholds, af_bands
+from vcfscore.model.scoring import DECIMALS
 from vcfscore.training.plan import Plan
 from vcfscore.training.sampling import matching_weights
 
@@ -46,10 +47,10 @@ def class_thresholds(
         pathogenic = loosest_threshold(
             scores, labels, weights, plan.pathogenic_precision, _MARGINAL_PATHOGENIC
         )
-        # Neither class may cross even odds, whatever a small sample suggests.
+        # The score itself must agree with the margin, whatever a small sample suggests.
         return (
-            None if benign is None else min(abs(benign), 0.4999),
-            None if pathogenic is None else max(pathogenic, 0.5),
+            None if benign is None else min(abs(benign), round(1 - _MARGINAL_BENIGN, DECIMALS)),
+            None if pathogenic is None else max(pathogenic, _MARGINAL_PATHOGENIC),
         )
 
     for kind in map(VariantType, np.unique(types[~np.isnan(free)])):

@@ -11,7 +11,7 @@ from vcfscore.features.conservation import TRACK_PREFIX
 from vcfscore.features.sites import VariantType
 from vcfscore.training.boosting import Sample
 
-_HIDDEN_SHARE = 0.12
+_HIDDEN_SHARE, _PARTLY_HIDDEN_SHARE = 0.12, 0.8
 _HEAVIEST = 5.0
 
 
@@ -60,7 +60,9 @@ def with_sources_hidden(
 ) -> Sample:
     """The same for a user who has only some of a family's sources."""
     hidden = random.random((len(sample), len(names))) < 0.5
-    hidden &= (random.random((len(sample), 1)) < 3 * _HIDDEN_SHARE) & ~hidden.all(1, keepdims=True)
+    hidden &= (random.random((len(sample), 1)) < _PARTLY_HIDDEN_SHARE) & ~hidden.all(
+        1, keepdims=True
+    )
     columns = [sample.names.index(name) for name in names]
     sample.values[:, columns] = np.where(hidden, np.nan, sample.values[:, columns])
     return replace(sample, judged=sample.judged & ~hidden.any(axis=1))
