@@ -31,6 +31,7 @@ def train(labels: Path, folder: Path, *options: str) -> None:
         *("--pack", EXACT_PACK, "--config", sources_config(), "--proxy-benign", label_files()[1]),
         *("--hold-out", held_out_file()),
         *("--hold-out-gene", HELD_OUT_GENE, "--test-share", "0", "--most-rows", "150000"),
+        "--no-balance-af",  # it does not help here
         *options,
     ]
     subprocess.run(list(map(str, command)), check=True)

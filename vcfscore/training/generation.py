@@ -57,8 +57,8 @@ def generate(design: Design, sample: Sample, log_odds: Floats) -> Design:
     """`log_odds` are the design's own, out of fold: candidates are boosted on top of them."""
     inputs = design.inputs
     ranked = np.argsort(-gain_shares(fit(design, sample, SHORT_ROUNDS)), kind="stable")
-    # A formula over a frequency could let a rarer allele score lower.
-    barred = design.falling | {SCORE_SO_FAR}
+    # A formula could undo a constraint, and let a rarer allele score lower.
+    barred = design.falling | design.rising | {SCORE_SO_FAR}
     parents = [inputs.features[at] for at in ranked if inputs.features[at] not in barred]
     features = dict(zip(inputs.features, inputs.columns(sample.features), strict=True))
     formulas = tuple(candidates(features, parents[:_PARENTS]))

@@ -29,6 +29,7 @@ from vcfscore.training.examples import Examples
 from vcfscore.training.folds import gene_folds
 from vcfscore.training.plan import FOLDS, Deadline, Plan
 from vcfscore.training.search import Search, Trial
+from vcfscore.training.selection import with_only
 
 _GROUPS = {
     "missense": ("missense",),
@@ -166,6 +167,11 @@ class Trainer:
         rising = frozenset(outline.triggers if outline.family == "conservation" else ())
         varying = tuple(name for name in names if _varies(sample.features[name]))
         design = Design(Inputs(varying), falling, rising, plan.seed, plan.threads)
+        if outline.family and outline.family != POPULATION:
+            # What the context alone would add, such as undoing the proxies, is not the source's
+            # evidence. It is fitted first, and thrown away. A frequency does supersede the proxies.
+            context = with_only(design, (SCORE_SO_FAR, *_CONTEXT))
+            sample = replace(sample, offset=cross_validate(context, sample).log_odds)
         some = np.sort(self._random.permutation(len(sample))[: plan.search_rows])
         without = {}
         if proxy.any():
