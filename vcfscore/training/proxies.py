@@ -27,7 +27,9 @@ def proxy_examples(
     """
     keys, first = np.unique(allele_keys(describer, candidates), return_index=True)
     rows, types = types_of(describer, candidates, np.sort(first[~np.isin(keys, barred)]))
-    wanted = np.bincount(labelled.type) * share
+    # More than the true benigns would teach that truncating a recessive gene, like CFTR, is benign.
+    benigns = np.bincount(labelled.type, ~labelled.label)
+    wanted = np.minimum(np.bincount(labelled.type) * share, benigns)
     chosen = [random.permutation(rows[types == kind])[: round(n)] for kind, n in enumerate(wanted)]
     benign = np.zeros(len(candidates), bool)
     found, _ = examples_of(describer, candidates, benign, np.sort(np.concatenate(chosen)), ())
