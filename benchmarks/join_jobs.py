@@ -203,11 +203,23 @@ def _holding(source: Path, asked: Path) -> Callable[[Path], str]:
         if found.keys() != expected.keys():
             raise WrongOutput(f"{output} does not hold the records of {asked}")
         # Peers print fewer digits.
-        if not np.allclose([*found.values()], [*expected.values()], 1e-3, 1e-4, equal_nan=True):
+        same = np.isclose([*found.values()], [*expected.values()], 1e-3, 1e-4, equal_nan=True)
+        differing = [key for key, ok in zip(found, same.all(axis=1), strict=True) if not ok]
+        if not all(_is_from_a_twin(source, key, found[key]) for key in differing):
             raise WrongOutput(f"{output} does not hold the values of {source}")
         return f"{len(found):,} records, {sum(x[0] >= 0 for x in found.values()):,} with values"
 
     return check
+
+
+def _is_from_a_twin(source: Path, key: bytes, values: list[float]) -> bool:
+    """In a repeat, neighbouring indels of one size are one allele with two rows."""
+    chrom, pos, ref, alt = key.decode().split()
+    with pysam.TabixFile(str(source)) as rows:
+        near = [row.split("\t") for row in rows.fetch(chrom, max(int(pos) - 10, 0), int(pos) + 10)]
+    twins = (row[7] for row in near if len(row[3]) - len(row[4]) == len(ref) - len(alt) != 0)
+    counts = [f"{name}={value:.0f};" for name, value in zip(FIELDS[1:3], values[1:3], strict=True)]
+    return any(all(count in info for count in counts) for info in twins)
 
 
 @cache

@@ -46,7 +46,7 @@ def trained(vcfscore, made_up_variants, tmp_path_factory):
 def test_every_step_runs_and_is_reported(trained):
     report = trained[0] / "report"
     steps = [row["step"] for row in table(report / "ablation.tsv")]
-    assert {"plain", "generated features", "selection", "without biochemical"} <= set(steps)
+    assert {"plain", "generated features", "selection", "without functional"} <= set(steps)
     assert sum(step.startswith("tuning") for step in steps) == 5
     shares = {
         row["family"]: float(row["share"]) for row in table(report / "importance_by_family.tsv")
