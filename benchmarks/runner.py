@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -117,10 +118,11 @@ def run_job(name: str, runs: Sequence[Run], repeat: int) -> None:
 
 
 def _measure(run: Run) -> tuple[float, ...]:
-    environment = {**os.environ, "XDG_CONFIG_HOME": str(run.output.parent)}  # no user's sources
+    environment = dict(os.environ)
     environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
     command = [sys.executable, "-S", "-c", _MEASURE, run.command]
-    done = subprocess.run(command, capture_output=True, text=True, env=environment)
+    with TemporaryDirectory() as environment["XDG_CONFIG_HOME"]:  # no user's sources
+        done = subprocess.run(command, capture_output=True, text=True, env=environment)
     if done.returncode:
         raise WrongOutput(f"{run.label} failed: {done.stderr[-2000:]}")
     return tuple(map(float, done.stdout.split()))

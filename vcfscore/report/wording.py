@@ -76,7 +76,7 @@ FEATURES = {
     "synonymous_z": "gene's synonymous Z",
     "rvis_percentile": "gene's RVIS percentile",
     "paralogs": "gene's paralogues",
-    "protein_length": "codons in the CDS",
+    "protein_length": "protein length",
     "escapes_decay": "NMD escape",
     "relative_position": "place along the protein",
     "residues_after": "residues downstream",

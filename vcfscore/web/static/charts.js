@@ -39,12 +39,14 @@ function proteinChart({ protein, residue, protein_change, classification }) {
     style: { left: percent(start / length), width: percent((end - start) / length) },
   });
   const edges = [0, ...junctions, length];
+  // The track has no natural zero, so the bars span this protein's own range. 0 means no track.
   const tallest = Math.max(...conservation);
+  const floor = Math.min(...conservation.filter(Boolean)) - 1;
   const step = [1, 2, 5].flatMap((digit) => [1, 10, 100, 1000, 10000].map((power) => digit * power))
     .sort((a, b) => a - b).find((size) => length / size < 9);
   const ticks = Array.from({ length: 9 }, (_, at) => at * step || 1).filter((tick) => tick < 0.94 * length);
   const lanes = [
-    conservation.length > 0 && ["conservation", conservation.map((mean) => make("i", { style: { height: percent(mean / tallest) } }))],
+    conservation.length > 0 && ["conservation", conservation.map((mean) => make("i", { style: { height: percent(Math.max(mean - floor, 0) / (tallest - floor)) } }))],
     ...regions.map(([kind, spans]) => [kind, spans.map(span)]),
     ["exons", edges.slice(1).map((end, at) => span([edges[at], end]))],
     ["scale", [...ticks, length].map((tick) => make("span", { style: { left: percent((tick - 0.5) / length) } }, count(tick)))],
