@@ -204,7 +204,8 @@ def _holding(source: Path, asked: Path) -> Callable[[Path], str]:
             raise WrongOutput(f"{output} does not hold the records of {asked}")
         # Peers print fewer digits.
         same = np.isclose([*found.values()], [*expected.values()], 1e-3, 1e-4, equal_nan=True)
-        differing = [key for key, ok in zip(found, same.tolist(), strict=True) if not all(ok)]
+        keys = list(found)
+        differing = [keys[row] for row in np.unique(np.nonzero(~same)[0])]
         if not all(_is_from_a_twin(source, key, found[key]) for key in differing):
             raise WrongOutput(f"{output} does not hold the values of {source}")
         return f"{len(found):,} records, {sum(x[0] >= 0 for x in found.values()):,} with values"
