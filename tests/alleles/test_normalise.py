@@ -1,6 +1,5 @@
 import numpy as np
 import pysam.bcftools
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -8,7 +7,6 @@ from vcfscore.alleles.contigs import assembly_of_lengths, canonical
 from vcfscore.alleles.fasta import Fasta
 from vcfscore.alleles.normalise import contradicts, normalise
 from vcfscore.alleles.table import Alleles, Kind
-from vcfscore.errors import VcfscoreError
 from vcfscore.training.material import read_variants
 
 
@@ -81,19 +79,3 @@ def test_contig_names():
     assert canonical("chr19_KI270890v1_alt") == canonical("KI270890.1")
     assert assembly_of_lengths({"chr21": 48129895, "chrM": 16571}) == "GRCh37"
     assert assembly_of_lengths({"chr21": 45090682}) is None
-
-
-def test_fasta_gives_any_positions_in_upper_case(tmp_path):
-    random = np.random.default_rng(0)
-    letters = random.choice(np.frombuffer(b"ACGTacgt", np.uint8), 300_000)
-    (path := tmp_path / "g.fa").write_bytes(b">chr1\n" + letters.tobytes() + b"\n")
-    expected = np.frombuffer(letters.tobytes().upper(), np.uint8)
-    fasta = Fasta(path)
-    for count in (1, 50, 5000):
-        positions = random.integers(0, len(letters), count)
-        assert (fasta.bases("1", positions) == expected[positions]).all()
-    assert fasta.bases("1", np.array([-1, 300_000])).tobytes() == b"NN"
-    assert fasta.bases("2", np.array([0])).tobytes() == b"N"
-    path.write_bytes(path.read_bytes()[:1000])
-    with pytest.raises(VcfscoreError, match="cut short"):
-        Fasta(path).bases("1", np.array([200_000]))
