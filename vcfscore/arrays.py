@@ -1,6 +1,6 @@
 """Array types and index arithmetic that every layer shares."""
 
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,8 @@ Floats = NDArray[np.float64]
 Hashes = NDArray[np.uint64]
 Ints = NDArray[np.int64]
 Rows = Ints | Bools | slice
+
+_MANY = 2000
 
 
 def offsets(lengths: Ints) -> Ints:
@@ -36,6 +38,19 @@ def run_starts(values: NDArray[Any]) -> Ints:
     changed = np.ones(len(values), bool)
     changed[1:] = values[1:] != values[:-1]
     return np.flatnonzero(changed)
+
+
+def ranks(table: Ints, values: Ints, side: Literal["left", "right"] = "left") -> Ints:
+    """`table.searchsorted`, but quicker for many values that lie close together or in order."""
+    if len(values) < _MANY:
+        return table.searchsorted(values, side)
+    low, high = table.searchsorted([values.min(), values.max()], side).tolist()
+    if high - low < len(values) // 2 and (values[1:] >= values[:-1]).all():
+        passed = values.searchsorted(table[low:high], "right" if side == "left" else "left")
+        return np.arange(low, high + 1).repeat(np.diff(passed, prepend=0, append=len(values)))
+    found = table[low:high].searchsorted(values, side)
+    found += low
+    return found
 
 
 class Columns:

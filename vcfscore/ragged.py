@@ -11,8 +11,8 @@ from vcfscore.arrays import Bools, Bytes, Hashes, Ints, Rows, offsets, owners, r
 
 _SHORT, _FEW = 8, 8192  # bytes a string, or in all, up to which indexing each one is quickest
 _LONG = 1024  # bytes a string from which a view of each is
-_STRIDE, _CACHED = 32, 1 << 19
-_PADDING = np.zeros(_STRIDE, np.uint8)
+_CACHED = 1 << 19
+_PADDING = np.zeros(64, np.uint8)
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -82,10 +82,12 @@ class Ragged:
                 into[place] = source[start]
                 into[place + tail] = source[start + tail]
 
-    def _strides(self) -> NDArray[np.void]:
+    def _heads(self, size: int) -> NDArray[np.void]:
+        """`size` bytes from the start of each string; only one item if all start at 0."""
+        start = self.start * (self.length > 0) if self.start.any() else self.start[:1]
         # Padded only if need be, since the strings may lie in a whole chunk.
-        roomy = (self.start + self.length).max() + _STRIDE <= len(self.data)
-        return windows(self.data if roomy else np.append(self.data, _PADDING), _STRIDE)
+        roomy = start.max() + size <= len(self.data)
+        return windows(self.data if roomy else np.append(self.data, _PADDING), size)[start]
 
     def views(self) -> list[memoryview]:
         view = np.ascontiguousarray(self.data).data
@@ -175,19 +177,21 @@ def windows(data: Bytes, size: int) -> NDArray[np.void]:
 def join(*parts: Ragged) -> Ragged:
     """Row by row, the concatenation of the parts, with gaps left between the rows.
 
-    Short parts move as 32 bytes. What spills past one is overwritten by the next, or is in the gap.
+    Short parts move whole words. What spills past one is overwritten by the next, or is in the gap.
     """
     length = sum((part.length for part in parts[1:]), parts[0].length.copy())
-    start = offsets(length + _STRIDE)
-    data = np.empty(length.sum() + _STRIDE * (len(length) + 1), np.uint8)
-    target, cursor = windows(data, _STRIDE), start.copy()
-    for part in parts:
-        longest = int(part.length.max(initial=0))
-        if 0 < longest <= _STRIDE:
-            rows = slice(None) if part.length.all() else part.length.nonzero()[0]
-            target[cursor[rows]] = part._strides()[part.start[rows]]
-        elif longest:
+    sizes = [1 << int(part.length.max(initial=1) - 1).bit_length() for part in parts]
+    gap = min(max(sizes), len(_PADDING))
+    start = offsets(length + gap)
+    data, cursor = np.empty(length.sum() + gap * (len(length) + 1), np.uint8), start.copy()
+    for part, size in zip(parts, sizes, strict=True):
+        if size > gap:
             part.put(data, cursor)
+        elif 2 * (filled := np.count_nonzero(part.length)) > len(part):
+            windows(data, size)[cursor] = part._heads(size)
+        elif filled:
+            rows = part.length.nonzero()[0]
+            windows(data, size)[cursor[rows]] = part[rows]._heads(size)
         cursor += part.length
     return Ragged(data, start, length)
 

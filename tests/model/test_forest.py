@@ -1,3 +1,5 @@
+from itertools import cycle
+
 import lightgbm
 import numpy as np
 import pytest
@@ -22,7 +24,9 @@ def awkward_columns(forest, random, count):
 
 
 def assert_as_lightgbm(forest):
-    columns = awkward_columns(forest, np.random.default_rng(0), 2000)
+    columns = awkward_columns(forest, np.random.default_rng(0), 2400)
+    for column, run in zip(columns[::2], cycle([8, 40, 2400])):  # as a gene's features come
+        column[:] = column[::run].repeat(run)
     expected = forest.booster.predict(columns.T, raw_score=True, num_threads=1)
     np.testing.assert_allclose(forest.predict(columns), expected, rtol=0, atol=1e-9)
 

@@ -15,6 +15,7 @@ from vcfscore.fields import FIELDS, FREQUENCY, WHY, InfoField
 from vcfscore.genes.terms import TERM_NAMES, Note
 from vcfscore.model.classes import EVIDENCE, Class
 from vcfscore.model.explanation import Explanation
+from vcfscore.ragged import Ragged
 from vcfscore.texts import strings, unescaped
 
 Column = NDArray[Any]
@@ -87,8 +88,14 @@ _TERMS, _EVIDENCE = _or_none(TERM_NAMES), _or_none(EVIDENCE)
 
 
 def _words(found: Annotations) -> list[Column]:
-    names = (_or_none(strings(x)) for x in (found.gene, found.transcript, found.protein_change))
+    names = _shared(found.gene), _shared(found.transcript), _or_none(strings(found.protein_change))
     return [_CLASSES[found.category], _TERMS[found.term], *names, _EVIDENCE[found.evidence]]
+
+
+def _shared(names: Ragged) -> Column:
+    """One object for all rows that are the same view of the pack."""
+    _, first, which = np.unique(names.start << 16 | names.length, True, True)
+    return _or_none(strings(names[first]))[which]
 
 
 @cache

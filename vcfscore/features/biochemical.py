@@ -75,9 +75,8 @@ def _by_substitution() -> dict[str, Floats]:
 
 
 _FEATURES = _by_substitution()
-_TABLE = np.column_stack(list(_FEATURES.values()))
 
 
 def biochemical(sites: Sites, pack: Pack) -> dict[str, Floats]:
     pair = AMINO_ACID_OF[sites.old.flat()] * 20 + AMINO_ACID_OF[sites.new.flat()]
-    return dict(zip(_FEATURES, sites.mean_over_changes(_TABLE[pair]).T, strict=True))
+    return {name: sites.mean_over_changes(table.take(pair)) for name, table in _FEATURES.items()}

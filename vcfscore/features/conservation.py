@@ -58,8 +58,9 @@ def conservation(sites: Sites, pack: Pack) -> dict[str, Floats]:
         "new_residue": added,
         "substitution": changed.sensitivity / STEPS_PER_LOG_ODDS + added,
     }
-    means = sites.mean_over_changes(np.column_stack(list(substitution.values())))
-    features |= dict(zip(substitution, means.T, strict=True))
+    features |= {name: sites.mean_over_changes(x) for name, x in substitution.items()}
     # One missing case, which the model is trained for, rather than many partial ones.
-    tracked = (pack.codons.sensitivity[here] > 0) | (here == last)
-    return {TRACK_PREFIX + name: np.where(tracked, x, np.nan) for name, x in features.items()}
+    untracked = np.flatnonzero((pack.codons.sensitivity[here] == 0) & (here != last))
+    for values in features.values():
+        values[untracked] = np.nan
+    return {TRACK_PREFIX + name: values for name, values in features.items()}

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum, auto
+from functools import cached_property
 
 import numpy as np
 
@@ -49,14 +50,18 @@ class Sites(Columns):
 
     def mean_over_changes(self, values: Floats) -> Floats:
         """From a row for each changed residue to a row a site; NaN for all but missense."""
-        count = self.old.length
-        means = np.full((len(self), *values.shape[1:]), np.nan)
-        if len(values) == np.count_nonzero(count):
-            means[count > 0] = values
-        else:
-            sums = np.add.reduceat(values, offsets(count)[count > 0])
-            means[count > 0] = (sums.T / count[count > 0]).T
+        changed, first, several = self._changes
+        means = np.full(len(self), np.nan)
+        if several:
+            values = np.add.reduceat(values, first) / self.old.length[changed]
+        means[changed] = values
         return means
+
+    @cached_property
+    def _changes(self) -> tuple[Ints, Ints, bool]:
+        count = self.old.length
+        changed = np.flatnonzero(count)
+        return changed, offsets(count)[changed], count.sum() > len(changed)
 
 
 def variant_types(calls: Calls) -> Bytes:

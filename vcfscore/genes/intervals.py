@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from vcfscore.arrays import Bools, Columns, Ints, owners, ranges
+from vcfscore.arrays import Bools, Columns, Ints, owners, ranges, ranks
 
 
 @dataclass(frozen=True)
@@ -25,14 +25,14 @@ class Intervals(Columns):
     def touches(self, start: Ints, end: Ints) -> Bools:
         if not len(self.start):
             return np.zeros(len(start), bool)
-        first = np.searchsorted(self.reach, start, "right")
+        first = ranks(self.reach, start, "right")
         touching: Bools = (first < len(self.start)) & (self.start.take(first, mode="clip") < end)
         return touching
 
     def overlaps(self, start: Ints, end: Ints) -> tuple[Ints, Ints]:
         """The query's number and the interval's label for every overlap, in query order."""
-        first = np.searchsorted(self.reach, start, "right")
-        count = np.maximum(np.searchsorted(self.start, end) - first, 0)
+        first = ranks(self.reach, start, "right")
+        count = np.maximum(ranks(self.start, end) - first, 0)
         query, candidate = owners(count), ranges(first, count)
         real = self.end[candidate] > start[query]
         return query[real], self.label[candidate[real]]

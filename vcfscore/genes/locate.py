@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from vcfscore.alleles.table import Edits, Kind
-from vcfscore.arrays import Bools, Bytes, Columns, Ints, owners, ranges, run_starts
+from vcfscore.arrays import Bools, Bytes, Columns, Ints, owners, ranges, ranks, run_starts
 from vcfscore.genes.code import COMPLEMENT, MASK_OF_LETTER
 from vcfscore.genes.pack import Pack
 from vcfscore.ragged import Ragged
@@ -70,7 +70,7 @@ def locate(edits: Edits, pack: Pack) -> Hits:
 
 def _nearest_exon(pack: Pack, boundary: Ints, prefer_next: Bools | bool) -> Ints:
     exons = pack.placement.exons
-    after = np.minimum(np.searchsorted(exons.end, boundary + prefer_next), len(exons.end) - 1)
+    after = np.minimum(ranks(exons.end, boundary + prefer_next), len(exons.end) - 1)
     before = np.maximum(after - 1, 0)
     return np.where(boundary - exons.end[before] < exons.start[after] - boundary, before, after)
 

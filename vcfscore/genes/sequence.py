@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from vcfscore.alleles.normalise import Reference
-from vcfscore.arrays import Bytes, Ints, ranges
+from vcfscore.arrays import Bytes, Ints, ranges, ranks
 from vcfscore.genes.code import (
     ANY_BASE,
     ANY_RESIDUE,
@@ -118,7 +118,7 @@ def exonic_bases(pack: Pack, genome: Ints) -> tuple[Ints, Ints, Ints]:
 def genome_of(pack: Pack, transcript: Ints, cdna: Ints) -> Ints:
     """The genome coordinates of bases of cDNA, or -1 for those in no exon."""
     placement, exons = pack.placement, pack.placement.exons
-    exon = np.searchsorted(exons.key, cdna_key(transcript, cdna), "right") - 1
+    exon = ranks(exons.key, cdna_key(transcript, cdna), "right") - 1
     axis = exons.start[exon] + cdna - exons.cdna[exon]
     exonic = (exons.transcript[exon] == transcript) & (axis >= exons.start[exon])
     exonic &= axis < exons.end[exon]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vcfscore.arrays import Bools, Ints
+from vcfscore.arrays import Bools, Ints, ranks
 from vcfscore.genes.locate import Hits
 from vcfscore.genes.pack import Placement
 from vcfscore.genes.terms import Term
@@ -31,7 +31,7 @@ def _near_junctions(hits: Hits, placement: Placement) -> Ints:
     def touches(junctions: Ints, low: int, high: int, insertions_beside: bool = False) -> Bools:
         """Whether the edit overlaps `low` to `high` from any junction."""
         slack = (start == end) & insertions_beside
-        following = np.searchsorted(junctions, start - slack - high, "right")
+        following = ranks(junctions, start - slack - high, "right")
         reached = junctions.take(following, mode="clip") < end + slack - low
         return np.asarray((following < len(junctions)) & reached)
 
@@ -57,7 +57,7 @@ def _near_junctions(hits: Hits, placement: Placement) -> Ints:
 
 def in_false_intron(hits: Hits, placement: Placement) -> Bools:
     exons = placement.exons
-    after = np.searchsorted(exons.start, hits.start, "right").clip(1, len(exons.start) - 1)
+    after = ranks(exons.start, hits.start, "right").clip(1, len(exons.start) - 1)
     low, high = exons.end[after - 1], exons.start[after]
     short = exons.donor[after - 1] & (high - low <= _LONGEST_FALSE_INTRON)
     inside: Bools = short & (hits.end > low) & (hits.start < high) & (hits.end < exons.end[after])

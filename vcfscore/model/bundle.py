@@ -49,7 +49,7 @@ class Model:
         features = {**features, SCORE_SO_FAR: total}
         for stage in self.stages:
             if len(rows := np.flatnonzero(stage.applies(types, features))):
-                columns = stage.inputs.columns({x: features[x][rows] for x in stage.inputs.needs})
+                columns = stage.inputs.columns(features, rows)
                 step = Step(stage, rows, columns, stage.forest.predict(columns))
                 total[rows] += step.log_odds
                 yield step

@@ -66,5 +66,6 @@ def evidence(thresholds: Mapping[str, float], scores: Floats) -> Bytes:
     found = np.full(len(scores), NO_EVIDENCE, np.uint8)
     for level in sorted(map(EVIDENCE.index, thresholds), key=lambda at: abs(at - NO_EVIDENCE)):
         threshold = thresholds[EVIDENCE[level]]
-        found[scores >= threshold if level > NO_EVIDENCE else scores <= threshold] = level
+        holds = scores >= threshold if level > NO_EVIDENCE else scores <= threshold
+        found += holds * (level - found)  # a masked assignment takes ten times as long
     return found

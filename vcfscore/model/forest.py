@@ -13,8 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vcfscore.arrays import Floats, Ints, offsets, owners
+from vcfscore.model.binning import Binning
 
 _BLOCK_BYTES = 1 << 18  # of masks at a time, to stay in the processor's cache
+_STEADY = 0.15  # the share of rows at which a feature may change
 _CATEGORICAL, _DEFAULT_LEFT, _ZERO_IS_MISSING, _NAN_IS_MISSING = 1, 2, 4, 8
 
 
@@ -23,7 +25,7 @@ class _Splits:
     """All the splits on one feature."""
 
     feature: int
-    thresholds: Floats  # sorted, then infinity: NaN sorts past it
+    bins: Binning
     masks: NDArray[Any]  # [how many thresholds are below the value, tree]
 
 
@@ -69,23 +71,45 @@ class _Tables:
             np.bitwise_and.accumulate(masks, out=masks)
             masks[-1], nodes = masks[0], nodes[nan_right[nodes]]
             np.bitwise_and.at(masks[-1], tree[nodes], mask[nodes])
-            splits.append(_Splits(int(number), thresholds, masks))
+            splits.append(_Splits(int(number), Binning(thresholds), masks))
         return cls(splits, values, word)
 
     def predict(self, columns: Floats) -> Floats:
         trees, width = self.values.shape
         count, step = columns.shape[1], max(_BLOCK_BYTES // (trees * self.word.itemsize), 1)
-        bins = [part.thresholds.searchsorted(columns[part.feature]) for part in self.splits]
+        (masks, selected), *others = self._selections(columns)
         before_first_leaf = np.arange(trees) * width - 1
         totals = np.empty(count)
         for start in range(0, count, step):
             rows = slice(start, start + step)
-            alive = np.full((len(totals[rows]), trees), np.iinfo(self.word).max, self.word)
-            for part, selected in zip(self.splits, bins, strict=True):
-                alive &= part.masks.take(selected[rows], axis=0)
+            alive = masks.take(selected[rows], axis=0)
+            for more, chosen in others:
+                alive &= more.take(chosen[rows], axis=0)
             leaf = np.bitwise_count(alive ^ alive - 1) + before_first_leaf
             totals[rows] = self.values.take(leaf).sum(axis=1)
         return totals
+
+    def _selections(self, columns: Floats) -> list[tuple[NDArray[Any], Ints]]:
+        """Tables of masks, with each row's place in them.
+
+        Neighbouring rows share a gene and an exon, so the features of those are taken once a run.
+        """
+        count, trees = columns.shape[1], len(self.values)
+        opens, steady, selections = np.arange(count) == 0, [], []
+        for part in self.splits:
+            values = columns[part.feature]
+            bits = values.view(np.int64)  # so that NaN equals NaN
+            changes = bits[1:] != bits[:-1]
+            if np.count_nonzero(changes) < _STEADY * count:
+                opens[1:] |= changes
+                steady.append(part)
+            else:
+                selections.append((part.masks, part.bins(values)))
+        first = np.flatnonzero(opens)
+        alive = np.full((len(first), trees), np.iinfo(self.word).max, self.word)
+        for part in steady:
+            alive &= part.masks.take(part.bins(columns[part.feature].take(first)), axis=0)
+        return [(alive, opens.cumsum() - 1), *selections]
 
 
 def _leaf_order(leaves: Ints, left: Ints, right: Ints) -> tuple[Ints, Ints, Ints]:

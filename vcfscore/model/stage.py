@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vcfscore.arrays import Bools, Bytes, Floats
+from vcfscore.arrays import Bools, Bytes, Floats, Ints
 from vcfscore.features.sites import VariantType
 from vcfscore.model.forest import Forest
 from vcfscore.model.formulas import Formula
@@ -36,11 +36,20 @@ class Inputs:
         imputed = self.imputer.features if self.imputer else ()
         return {*imputed, *(name for parents in self.parents for name in parents)}
 
-    def columns(self, features: Mapping[str, Floats]) -> Floats:
-        if self.imputer:
-            features = {**features, **self.imputer(features)}
-        columns = [features[name] for name in self.features]
-        return np.array(columns + [formula(features) for formula in self.formulas])
+    def columns(self, features: Mapping[str, Floats], rows: Ints | None = None) -> Floats:
+        """Of these rows, or of all."""
+        if rows is None:
+            rows = np.arange(len(features[min(self.needs)]))
+        columns = np.empty((len(self.names), len(rows)))
+        taken = dict(zip(self.features, columns, strict=False))
+        for name in self.needs:
+            # Any mode but the default writes in place.
+            taken[name] = features[name].take(rows, out=taken.get(name), mode="clip")
+        for name, filled in (self.imputer(taken) if self.imputer else {}).items():
+            taken[name][:] = filled
+        for column, formula in zip(columns[len(self.features) :], self.formulas, strict=True):
+            column[:] = formula(taken)
+        return columns
 
 
 @dataclass(frozen=True, eq=False)

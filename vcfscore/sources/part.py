@@ -6,7 +6,7 @@ from typing import Protocol, Self
 
 import numpy as np
 
-from vcfscore.arrays import Bools, Ints
+from vcfscore.arrays import Bools, Ints, ranks
 from vcfscore.ragged import Ragged, stacked
 from vcfscore.vcf.index import merge_spans
 
@@ -48,12 +48,12 @@ class Windows:
         return len(self.start)
 
     def touch(self, start: Ints, end: Ints) -> Bools:
-        following = self.end.searchsorted(start, "right")
+        following = ranks(self.end, start, "right")
         touched: Bools = np.append(self.start, np.iinfo(np.int64).max)[following] < end
         return touched
 
     def hold(self, start: Ints, end: Ints) -> Bools:
-        preceding = np.searchsorted(self.start, start, "right")
+        preceding = ranks(self.start, start, "right")
         held: Bools = np.append(-1, self.end)[preceding] >= end
         return held
 
