@@ -1,6 +1,7 @@
 """BGZF: gzip members of at most 64 kB that can each be inflated alone."""
 
 import struct
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -20,7 +21,9 @@ _MAGIC = GZIP_MAGIC + b"\x08\x04"
 _HEAD = _MAGIC + b"\0\0\0\0\0\xff\x06\0BC\x02\0"
 EOF_BLOCK = _HEAD + b"\x1b\0\x03\0" + bytes(8)
 _PAYLOAD = 0xFF00  # leaves room for bytes that do not compress
+_REPETITIVE = 7  # times as large once inflated, as gnomAD and cohorts are
 _USUAL_HEAD = struct.Struct("<4s6x6sH")
+_ONE_VECTOR = np.zeros(256, np.uint8)
 _UINT32 = struct.Struct("<I")
 
 
@@ -56,7 +59,9 @@ def joined(parts: Sequence[Part], name: str) -> memoryview:
         run = list(group)
         members = [part.packed for part in run if isinstance(part, Block)]
         end = at + sum(map(len, run))
-        if len(members) < 2 or not inflate_into(whole[at:end], members):
+        # libdeflate is quicker on repetitive text, but has to win the GIL back after each block.
+        singly = (end - at) > _REPETITIVE * sum(map(len, members)) and threading.active_count() == 1
+        if singly or len(members) < 2 or not inflate_into(whole[at:end], members):
             for part in run:  # one by one, a corrupt block is named
                 whole[at : (at := at + len(part))] = content_of(part, name)
         at = end
@@ -74,6 +79,10 @@ def inflate_into(target: memoryview, members: Sequence[Buffer]) -> bool:
         return bool(reader.readinto(target) == len(target) and not reader.readinto(bytearray(1)))
     except (OSError, EOFError, isal_zlib.error):  # type: ignore[misc]
         return False
+    finally:
+        # ISA-L leaves the vector registers dirty, which makes NumPy's comparisons five times
+        # slower. This loop ends by clearing them.
+        np.bitwise_xor(_ONE_VECTOR, 1)
 
 
 def is_bgzf(head: bytes) -> bool:
