@@ -43,6 +43,16 @@ class Section:
     extent_start: Ints
     extent_end: Ints
 
+    def fits(self, columns: int, room: int) -> bool:
+        return bool(
+            all(array.dtype == np.int64 for array in vars(self).values())
+            and self.start.shape == self.end.shape == (len(self.sizes),)
+            and self.extent_start.shape == self.extent_end.shape == (len(self.extent_end),)
+            and self.sizes.shape[1:] == (columns,)
+            and ((self.sizes > 0) & (self.sizes <= room)).all()
+            and self.sizes.sum() <= room
+        )
+
 
 def columns_of(description: Description) -> list[str]:
     return [*((REF, ALT) if description.keyed_by == "allele" else ()), *description.fields]
@@ -86,7 +96,7 @@ class StoredPart:
         self._columns = {name: n for n, name in enumerate(columns_of(description), 1)}
         self._offsets = {}
         for contig, section in reversed(list(sections.items())):
-            if section.sizes.shape != (len(section.start), len(self._columns) + 1):
+            if not section.fits(len(self._columns) + 1, end):
                 raise ValueError
             end -= int(section.sizes.sum())
             self._offsets[contig] = end + offsets(section.sizes.sum(axis=1))
@@ -119,7 +129,8 @@ class StoredPart:
                 text[name] = Ragged.of([])
                 continue
             data, _ = self._inflated(members[self._columns[name]])
-            ends = places(data, NEWLINE)
+            if len(ends := places(data, NEWLINE)) != len(start):
+                raise ValueError
             first = np.where(near, ends[near - 1] + 1, 0)
             text[name] = Ragged(data, first, ends[near] - first)
         return Rows(start[near], end[near], text)
@@ -128,7 +139,7 @@ class StoredPart:
         """The members' content, end to end, and the size of each."""
         packed = [self._file.read_at(begin, size) for begin, size in members.tolist()]
         sizes = np.array([int.from_bytes(each[-4:], "little") for each in packed])
-        if sizes.max() > _MAX_MEMBER:
+        if sizes.sum() > _MAX_MEMBER:
             raise ValueError
         if not inflate_into((data := np.empty(sizes.sum(), np.uint8)).data, packed):
             raise ValueError
@@ -158,4 +169,6 @@ def open_store(path: Path) -> list[StoredPart]:
 
 def _description(entry: dict[str, Any]) -> Description:
     fields = {name: Field(**found) for name, found in entry["fields"].items()}
+    if any(each.type not in ("Integer", "Float", "String") for each in fields.values()):
+        raise ValueError
     return Description(**{**entry, "fields": fields, "contigs": tuple(entry["contigs"])})
