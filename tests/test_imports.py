@@ -10,9 +10,9 @@ import vcfscore
 ROOT = Path(vcfscore.__file__).parent
 # A module may import from its own package and from earlier layers only.
 LAYERS = [
-    "errors arrays fields",
+    "errors arrays fields counts",
     "ragged files pipeline config",
-    "alleles container info",
+    "alleles container info forks",
     "genes vcf texts",
     "tables",
     "features sources",

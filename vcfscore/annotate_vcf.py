@@ -35,6 +35,7 @@ def annotate_vcf(
     min_score: float | None = None,
     index: str | None = None,
     threads: int | None = None,
+    may_fork: bool = False,
     command: str | None = None,
     chunk_size: int = CHUNK_SIZE,
     on_note: Callable[[str], None] = lambda note: None,
@@ -44,6 +45,7 @@ def annotate_vcf(
 
     `output_type` is as for bcftools' -O, `index` is "csi" or "tbi", and `command` goes into the
     header. A file appears whole or not at all; any failure is a `VcfscoreError` or an `OSError`.
+    With `may_fork` the `threads` workers are processes, which are quicker, where that is safe.
     """
     settings = settings or Settings()
     output = Output.of(_path(target), output_type, index)
@@ -67,7 +69,9 @@ def annotate_vcf(
             if reader.index is None:
                 on_note(f"{reader.name} has no index, so all of it is read to find the regions")
         job = VcfJob(reader, output, annotator, regions, min_score, command, batch)
-        return job.run(default_threads() if threads is None else threads, on_progress)
+        threads = default_threads() if threads is None else threads
+        may_fork = may_fork and annotator.sources.local and not reader.is_small
+        return job.run(threads, may_fork, on_progress)
 
 
 def _path(given: str | os.PathLike[str]) -> Path | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -24,7 +24,10 @@ from vcfscore.model.bundle import SHIPPED_MODEL, read_model
 from vcfscore.model.classes import NO_CLASS, Class
 from vcfscore.model.explanation import explain_calls
 from vcfscore.model.scoring import Scores, score_calls
-from vcfscore.tally import Tally, with_bit
+from vcfscore.tally import Tally
+
+if TYPE_CHECKING:
+    from vcfscore.sources.lookup import Lookup
 
 
 class Annotator:
@@ -38,58 +41,69 @@ class Annotator:
         optional = [WHY] * settings.explain + [FREQUENCY] * self._has_frequency
         self.fields = (*FIELDS, *optional, *self.sources.copied_fields)
         self.copies = bool(self.sources.copied_fields)
-        self._tally = Tally()
+        self.counts = self.sources.counts
+        self._tally = Tally(self.counts)
 
-    def near(self, contigs: Sequence[str], contig: Ints, start: Ints, end: Ints) -> Bools:
-        return self._describer.near(contigs, contig, start, end)
+    def near(
+        self, contigs: Sequence[str], contig: Ints, start: Ints, end: Ints, movable: Bools | bool
+    ) -> Bools:
+        return self._describer.near(contigs, contig, start, end, movable)
 
     def knows_contig(self, name: str) -> bool:
         return canonical(name) in self.pack.contigs
 
     def annotate(self, alleles: Alleles, explain: bool | None = None) -> Annotations:
         explain = self._settings.explain if explain is None else explain
-        near = self.near(alleles.contigs, alleles.contig, alleles.pos - 1, alleles.end)
-        if near.all():
-            found = self._annotate_near(alleles, explain)
+        indel = alleles.ref.length != alleles.alt.length
+        near = self.near(alleles.contigs, alleles.contig, alleles.pos - 1, alleles.end, indel)
+        rows = np.flatnonzero(near)
+        some = alleles if len(rows) == len(alleles) else alleles[rows]
+        edits = normalise(alleles if self.copies else some, self._describer.sequences)
+        wanted = {"af", *self.model.source_features}
+        lookup = self.sources.lookup(edits, wanted) if self._settings.sources else None
+        if not lookup or len(edits) == len(some):
+            found = self._annotate_near(some, edits, lookup, explain)
         else:
-            some = self._annotate_near(alleles[near], explain)
-            found = Annotations.blank(len(alleles)).overlaid(np.flatnonzero(near), **some.columns())
+            found = self._annotate_near(some, edits[rows], lookup.among(rows), explain)
+        if some is not alleles:
+            found = Annotations.blank(len(alleles)).overlaid(rows, **found.columns())
         self._tally.add(found)
-        found = replace(found, explained=explain, has_frequency=self._has_frequency)
-        if not self.copies:
-            return found
-        edits = normalise(alleles, self._describer.sequences)
-        values = self.sources.copy(edits, found.gene, found.transcript)
-        copied = dict(
-            zip((field.name for field in self.sources.copied_fields), values, strict=True)
-        )
-        return replace(found, copied=copied)
+        copied = lookup.copy(found.gene, found.transcript) if lookup and self.copies else {}
+        return replace(found, explained=explain, has_frequency=self._has_frequency, copied=copied)
 
-    def _annotate_near(self, alleles: Alleles, explain: bool) -> Annotations:
-        edits, calls = self._describer.describe(alleles)
+    def _annotate_near(
+        self, alleles: Alleles, edits: Edits, lookup: "Lookup | None", explain: bool
+    ) -> Annotations:
+        calls = self._describer.describe(alleles, edits)[1]
+        if lookup and self._has_frequency:
+            span = alleles.contigs, alleles.contig, alleles.pos - 1, alleles.end
+            lookup.expect(np.append(calls.hit.edit, self.near(*span, False).nonzero()))
         found = Annotations.blank(len(alleles))
         if len(calls):
-            found = self._score(found, edits, calls, explain)
+            found = self._score(found, edits, calls, lookup, explain)
         found = self._mark_gaps(self._label_as_written(found, alleles, edits), edits)
-        if self._has_frequency:
-            self._add_frequencies(found, edits, calls)
+        if lookup and self._has_frequency:
+            self._add_frequencies(found, calls, lookup)
         return found
 
-    def _add_frequencies(self, found: Annotations, edits: Edits, calls: Calls) -> None:
+    def _add_frequencies(self, found: Annotations, calls: Calls, lookup: "Lookup") -> None:
         """Those that scoring did not look up: they tell most about an allele with no score."""
         wanted = found.category != NO_CLASS
         if "af" in self.model.source_features:
             wanted[calls.hit.edit[calls.change.certain]] = False
         rows = np.flatnonzero(wanted)
-        found.frequency[rows] = self.sources.features(edits[rows], found.gene[rows], ["af"])["af"]
+        found.frequency[rows] = lookup.features(rows, ["af"], found.gene[rows])["af"]
         # An allele with a wrong REF is in no source, however common it is.
         found.frequency[(found.frequency == 0) & (found.notes & Note.ref_mismatch > 0)] = np.nan
 
-    def _score(self, found: Annotations, edits: Edits, calls: Calls, explain: bool) -> Annotations:
+    def _score(
+        self, found: Annotations, edits: Edits, calls: Calls, lookup: "Lookup | None", explain: bool
+    ) -> Annotations:
         certain = np.flatnonzero(calls.change.certain)
         scorable = calls if len(certain) == len(calls) else calls[certain]
         sites = sites_of(scorable)
-        features = self._describer.features(edits, scorable, sites, self.model.source_features)
+        from_sources = self.model.source_features
+        features = self._describer.features(edits, scorable, sites, from_sources, lookup)
         scores = score_calls(self.model, sites, features).among(certain, len(calls))
         if "af" in features:
             found.frequency[scorable.hit.edit[sites.call]] = features["af"]
@@ -172,6 +186,7 @@ class Annotator:
 
     def check(self, final: bool, tally: Tally | None = None) -> None:
         """Refuse a wrong assembly, by the given tally or else by all that was annotated."""
+        self.sources.check()
         if counts := (tally or self._tally).implausible_mismatches(final):
             reference = self._settings.fasta or f"the {self.pack.assembly or self.pack.name} pack"
             other = " or ".join(name for name in CHROMOSOME_LENGTHS if name != self.pack.assembly)
@@ -203,7 +218,7 @@ class Annotator:
         }
         used = [f"{', '.join(sorted(from_pack))} from the pack"]
         for number, stage in enumerate(self.model.stages):
-            if stage.family and (count := with_bit(self._tally.stages, 1 << number)):
+            if stage.family and (count := self._tally.passed(number)):
                 used.append(f"{stage.family} from sources for {count:,} alleles")
         lines += [f"feature families: {'; '.join(used)}", *self.sources.summary()]
         if not self._settings.fasta and self._tally.noted(Note.needs_fasta | Note.ref_mismatch):
@@ -218,14 +233,16 @@ def _reported(calls: Calls, scores: Scores, secondary: Bools) -> Ints:
     """
     edit = calls.hit.edit
     first = run_starts(edit)
-    if len(first) == len(edit):
-        return first
-    unscored = np.isnan(scores.score)
-    order = (secondary, most_severe(calls.change.terms))
-    best = np.lexsort((*order, np.where(unscored, 1, -scores.score), edit))[first]
-    # The ragged ends of partial transcripts would otherwise hide the scores of whole ones.
-    doubtful = unscored & ~(secondary & (calls.change.notes == Note.incomplete_cds))
-    doubt = np.lexsort((*order, ~doubtful, edit))[first]
-    return np.where(
-        doubtful[doubt] & (scores.category[best] != Class.likely_pathogenic), doubt, best
-    )
+    count = np.diff(first, append=len(edit))
+    if len(rivals := np.flatnonzero(np.repeat(count > 1, count))):
+        change = calls.change
+        edit, secondary, scores = edit[rivals], secondary[rivals], scores[rivals]
+        leading, unscored = run_starts(edit), np.isnan(scores.score)
+        order = (secondary, most_severe(change.terms[rivals]))
+        best = np.lexsort((*order, np.where(unscored, 1, -scores.score), edit))[leading]
+        # The ragged ends of partial transcripts would otherwise hide the scores of whole ones.
+        doubtful = unscored & ~(secondary & (change.notes[rivals] == Note.incomplete_cds))
+        doubt = np.lexsort((*order, ~doubtful, edit))[leading]
+        hidden = doubtful[doubt] & (scores.category[best] != Class.likely_pathogenic)
+        first[count > 1] = rivals[np.where(hidden, doubt, best)]
+    return first

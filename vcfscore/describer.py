@@ -1,6 +1,7 @@
 """Alleles to consequences and features: the part of the core that training shares with scoring."""
 
 from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -18,6 +19,9 @@ from vcfscore.genes.pack import embedded_pack, open_pack
 from vcfscore.genes.sequence import Sequences
 from vcfscore.genes.terms import Note, Term
 from vcfscore.sources import Sources
+
+if TYPE_CHECKING:
+    from vcfscore.sources.lookup import Lookup
 
 # With a FASTA, an indel written this far to the right of a splice region may still belong in it.
 _LONGEST_SHIFT = 500
@@ -50,17 +54,20 @@ class Describer:
                 "give the genome that the variants were called on, and a pack built for it"
             )
 
-    def near(self, contigs: Sequence[str], contig: Ints, start: Ints, end: Ints) -> Bools:
+    def near(
+        self, contigs: Sequence[str], contig: Ints, start: Ints, end: Ints, movable: Bools | bool
+    ) -> Bools:
         """Whether an allele with this span of REF may have a coding or splice consequence."""
         placement = self.pack.placement
         origin = self.pack.genome(contigs, contig, np.zeros(1, np.int64))
         # An insertion may lie on either side of its REF.
         start, end = origin + start - 1, origin + np.minimum(end, 1 << 31) + 1
-        reach = _LONGEST_SHIFT if self.fasta else 0
-        return placement.sites.touches(start - reach, end) | placement.gaps.touches(start, end)
+        leftmost = start - movable * _LONGEST_SHIFT if self.fasta else start
+        return placement.sites.touches(leftmost, end) | placement.gaps.touches(start, end)
 
-    def describe(self, alleles: Alleles) -> tuple[Edits, Calls]:
-        edits = normalise(alleles, self.sequences)
+    def describe(self, alleles: Alleles, edits: Edits | None = None) -> tuple[Edits, Calls]:
+        """`edits` are the alleles normalised, if that has been done."""
+        edits = normalise(alleles, self.sequences) if edits is None else edits
         calls = call(edits, self.sequences)
         hit, change = calls.hit, calls.change
         # The caller has checked the REF of an SNV in a codon; here it is everything else.
@@ -72,13 +79,19 @@ class Describer:
         return edits, calls
 
     def features(
-        self, edits: Edits, calls: Calls, sites: Sites, from_sources: Collection[str]
+        self,
+        edits: Edits,
+        calls: Calls,
+        sites: Sites,
+        from_sources: Collection[str],
+        lookup: "Lookup | None" = None,
     ) -> dict[str, Floats]:
         """The pack's features, and those named of the sources'; NaN where no source gives one."""
         features = dict.fromkeys(from_sources, np.full(len(sites), np.nan))
         if given := [name for name in from_sources if name in self.sources.feature_families]:
             proteins, hit = self.pack.proteins, calls.hit
             genes, transcripts = proteins.gene[hit.transcript], proteins.transcript[hit.transcript]
-            found = self.sources.features(edits[hit.edit], genes, given, transcripts)
+            lookup = lookup or self.sources.lookup(edits, given)
+            found = lookup.features(hit.edit, given, genes, transcripts)
             features |= {name: values[sites.call] for name, values in found.items()}
         return features | pack_features(sites, self.pack)

@@ -18,6 +18,11 @@ def default_threads() -> int:
     return min(allowed or 1, _MOST_DEFAULT_THREADS)
 
 
+def most_pending(threads: int) -> int:
+    """How many items may have been started, counting from the one that the consumer holds."""
+    return threads + 2
+
+
 def ordered_map(
     work: Callable[[Item], Result], items: Iterable[Item], threads: int
 ) -> Generator[Result, None, None]:
@@ -30,7 +35,7 @@ def ordered_map(
         return
     pool = ThreadPoolExecutor(threads, "vcfscore-work")
     pending: SimpleQueue[Future[Result] | BaseException | None] = SimpleQueue()
-    room = Semaphore(threads + 1)
+    room = Semaphore(most_pending(threads) - 1)
 
     def feed() -> None:
         try:

@@ -14,9 +14,8 @@ from vcfscore.alleles.table import Alleles
 from vcfscore.annotator import Annotator
 from vcfscore.arrays import Bools, Ints, owners
 from vcfscore.errors import VcfscoreError
-from vcfscore.pipeline import ordered_map
+from vcfscore.forks import parallel_map
 from vcfscore.ragged import Ragged, stacked
-from vcfscore.vcf.bgzf import Buffer
 from vcfscore.vcf.chunks import Chunk
 from vcfscore.vcf.order import Order, Run, runs_of
 from vcfscore.vcf.reader import Reader
@@ -45,7 +44,7 @@ class Summary:
 class _Done:
     """A chunk's share of the output and of the counts."""
 
-    pieces: list[Buffer]
+    pieces: list[memoryview]
     lines: int
     by_contig: dict[str, int]
     written: int
@@ -73,9 +72,10 @@ class VcfJob:
         notes = {key: _CREDENTIALS.sub(r"\1\2", text) for key, text in notes.items()}
         self.rewriter = Rewriter(reader, output, self.update, notes)
 
-    def run(self, threads: int, on_progress: Callable[[Summary], None]) -> Summary:
+    def run(self, threads: int, may_fork: bool, on_progress: Callable[[Summary], None]) -> Summary:
         reader, summary, order = self.reader, Summary(), Order()
-        results = ordered_map(self._process, reader.chunks(), threads)
+        counts = self.annotator.counts
+        results = parallel_map(self._process, reader.chunks(), threads, may_fork, counts)
         # The header waits for the first chunk, so that most faults come before any output.
         waiting = list(self.rewriter.header)
         with self.output.open() as write, located(reader) as passed, ExitStack() as stack:
@@ -120,7 +120,8 @@ class VcfJob:
         contig, pos = records.contig[kept], records.pos[kept]
         runs = runs_of(records.contigs, contig, pos) if self.output.index else []
         by_contig = dict(zip(records.contigs, tally, strict=True))
-        return _Done(pieces, records.lines, by_contig, len(pos), runs)
+        views = [memoryview(piece) for piece in pieces]
+        return _Done(views, records.lines, by_contig, len(pos), runs)
 
     def _annotate(self, alleles: Alleles) -> tuple[list[Ragged], Bools]:
         """Each field's text, and whether --min-score keeps the allele."""
@@ -143,7 +144,7 @@ class VcfJob:
             rows = np.arange(len(records))
         else:
             near = self.annotator.near(
-                records.contigs, records.contig, records.pos - 1, records.ends()
+                records.contigs, records.contig, records.pos - 1, records.ends(), True
             )
             rows = np.flatnonzero(near)
             rows = rows[~records.reference_blocks(rows)]

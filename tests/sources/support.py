@@ -85,22 +85,26 @@ class Lookup:
         rows = [[*variant.split(), "", ""] for variant in variants]
         alleles = Alleles.of((row[0], int(row[1]), row[2], row[3]) for row in rows)
         genes, transcripts = (Ragged.of(row[n].encode() for row in rows) for n in (4, 5))
-        return normalise(alleles, self.reference), genes, transcripts
+        edits = normalise(alleles, self.reference)
+        return self.sources.lookup(edits, self.sources.feature_families), genes, transcripts
+
+    def _features(self, names, variants):
+        lookup, genes, transcripts = self._arguments(variants)
+        return lookup.features(np.arange(len(variants)), names, genes, transcripts)
 
     def copy(self, *variants):
         """For each variant, its values joined by spaces, with "." for none."""
-        columns = [column.tolist() for column in self.sources.copy(*self._arguments(variants))]
+        lookup, genes, transcripts = self._arguments(variants)
+        columns = [column.tolist() for column in lookup.copy(genes, transcripts).values()]
         return [" ".join(x.decode() or "." for x in row) for row in zip(*columns, strict=True)]
 
     def feature(self, name, *variants):
         """None where unknown."""
-        edits, genes, transcripts = self._arguments(variants)
-        values = self.sources.features(edits, genes, [name], transcripts)[name]
+        values = self._features([name], variants)[name]
         return [None if np.isnan(value) else value for value in values.tolist()]
 
     def features(self, variant):
-        edits, genes, transcripts = self._arguments([variant])
-        found = self.sources.features(edits, genes, self.sources.feature_families, transcripts)
+        found = self._features(self.sources.feature_families, [variant])
         return {name: value[0] for name, value in found.items() if not np.isnan(value[0])}
 
 

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
+from vcfscore.counts import Counts
 from vcfscore.fields import InfoField
 from vcfscore.ragged import Ragged
 from vcfscore.vcf import bgzf
@@ -53,9 +54,9 @@ class StandIn:
     )
 
     def __init__(self, settings=None, assembly=None):
-        pass
+        self.counts = Counts()
 
-    def near(self, contigs, contig, start, end):
+    def near(self, contigs, contig, start, end, movable):
         return touches_gene(start, end)
 
     def annotate(self, alleles):

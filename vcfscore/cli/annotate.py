@@ -66,7 +66,7 @@ def command(
     ] = False,
     threads: Annotated[
         int | None,
-        Option(min=0, max=256, metavar="N", help="Worker threads. Default: one a core, up to 4."),
+        Option(min=0, max=256, metavar="N", help="Parallel workers. Default: one a core, up to 4."),
     ] = None,
     write_index: Annotated[
         bool, Option("-W", "--write-index", help="Index the output as OUT.csi.")
@@ -121,6 +121,7 @@ def command(
                 min_score=min_score,
                 index="tbi" if tbi else "csi" if write_index else None,
                 threads=threads,
+                may_fork=True,
                 command=shlex.join(["vcfscore", *sys.argv[1:]]),
                 on_note=say,
                 on_progress=lambda so_far: advance(so_far.records, so_far.fraction),

@@ -20,11 +20,13 @@ def progress_bar(shown: bool) -> Iterator[Callable[[int, float | None], None]]:
         progress.TimeRemainingColumn(),
         console=Console(stderr=True),
         transient=True,
+        auto_refresh=False,  # its thread would rule out forking
         redirect_stdout=False,
     ) as bar:
         task = bar.add_task("starting", total=None)
         yield lambda records, fraction: bar.update(
             task,
+            refresh=True,
             description=f"{records:,} records",
             completed=fraction,
             total=None if fraction is None else 1,

@@ -3,7 +3,6 @@
 import hashlib
 import shutil
 from collections.abc import Callable, Collection, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import Event
@@ -13,6 +12,7 @@ import numpy as np
 from vcfscore.container import Format, read_container, write_container
 from vcfscore.errors import UsageError
 from vcfscore.files import whole_file
+from vcfscore.forks import parallel_map
 from vcfscore.sources import store
 from vcfscore.sources.gene_table import GeneTable
 from vcfscore.sources.member import Member
@@ -48,6 +48,7 @@ def compile_store(
     regions: Regions | None = None,
     assembly: str | None = None,
     threads: int = 1,
+    may_fork: bool = False,
     report: Callable[[str], None] = lambda line: None,
 ) -> None:
     """Keep `fields`, and with `features` those that the source's features are read from."""
@@ -64,25 +65,30 @@ def compile_store(
     folder = output.with_name(f"{output.name}.sections")
     folder.mkdir(exist_ok=True)
     stop = Event()
+    every = [task for _, tasks in plan for task in tasks]
 
-    def section(task: _Task) -> tuple[store.Section, Path]:
+    def section(number: int) -> tuple[store.Section, Path, bool]:
+        task = every[number]
         table, blocks = (folder / f"{task.fingerprint}.{end}" for end in ("table", "blocks"))
         if not (resumed := table.exists() and blocks.exists()):
             write_container(table, _SECTION, {}, vars(_write_blocks(task, blocks, stop)))
         done = store.Section(**read_container(table, _SECTION).arrays)
         if blocks.stat().st_size != done.sizes.sum():
             raise _SECTION.damaged(blocks)
-        state = "kept from an earlier run" if resumed else "done"
-        report(f"{task.part.description.original_name}: contig {task.contig} {state}")
-        return done, blocks
+        return done, blocks, resumed
 
-    pool = ThreadPoolExecutor(threads)
+    results = parallel_map(section, range(len(every)), threads, may_fork and source.local)
+    sections: list[dict[str, tuple[store.Section, Path]]] = []
     try:
-        running = [{task.contig: pool.submit(section, task) for task in tasks} for _, tasks in plan]
-        sections = [{contig: job.result() for contig, job in jobs.items()} for jobs in running]
+        for description, _ in plan:
+            sections.append({})
+            for contig, (done, blocks, resumed) in zip(description.contigs, results, strict=False):
+                sections[-1][contig] = done, blocks
+                state = "kept from an earlier run" if resumed else "done"
+                report(f"{description.original_name}: contig {contig} {state}")
     finally:
         stop.set()
-        pool.shutdown(cancel_futures=True)
+        results.close()
     store.write_store(
         output, [(each, done) for (each, _), done in zip(plan, sections, strict=True)]
     )

@@ -15,6 +15,7 @@ from vcfscore.sources.part import ALT, REF, Part, Rows, Windows
 
 MAX_BASES = 1000  # a longer change has no per-base values
 _MIRROR = 1 << 40
+_UNNAMED = Ragged.of([])
 
 
 @dataclass(frozen=True)
@@ -31,9 +32,9 @@ class Query:
 
     contig: str
     edits: Edits
-    genes: Ragged
-    transcripts: Ragged
     reference: Reference | None
+    genes: Ragged = _UNNAMED
+    transcripts: Ragged = _UNNAMED
 
     def __len__(self) -> int:
         return len(self.edits)
@@ -78,6 +79,7 @@ class Query:
 def match_alleles(
     part: Part, query: Query, asked: Ints, fields: Collection[str], agreement: Agreement
 ) -> Matches:
+    """Sorted by query."""
     start, end = query.spellings
     fields = {*fields, REF, ALT}
     windows = Windows.over(start[asked], end[asked])

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vcfscore.arrays import Bools, Ints, owners, ranges
+from vcfscore.arrays import Bools, Ints, offsets, owners, ranges
 from vcfscore.config import SourceSpec
+from vcfscore.counts import Counts
 from vcfscore.errors import VcfscoreError
 from vcfscore.ragged import Ragged
 from vcfscore.sources.assemblies import Agreement
@@ -24,13 +25,36 @@ class Answer:
     values: Mapping[str, Values]  # by field; by base, an allele comes once for each, in order
 
 
+@dataclass(frozen=True)
+class Pairs:
+    """Alleles with the rows that make the same edit."""
+
+    asked: Bools
+    matches: Matches
+
+    def __getitem__(self, alleles: Ints) -> "Pairs":
+        counts = np.bincount(self.matches.query, minlength=len(self.asked))
+        rows = ranges(offsets(counts)[alleles], counts[alleles])
+        text = {name: values[rows] for name, values in self.matches.text.items()}
+        return Pairs(self.asked[alleles], Matches(owners(counts[alleles]), text))
+
+
 class Member:
-    def __init__(self, part: Part | GeneTable, spec: SourceSpec, assembly: str | None) -> None:
+    def __init__(
+        self,
+        part: Part | GeneTable,
+        spec: SourceSpec,
+        copied: Collection[str],
+        assembly: str | None,
+        counts: Counts,
+    ) -> None:
         self.part, self.description, self._assembly = part, part.description, assembly
         self.preset = preset = preset_named(self.description.preset)
-        self._contigs = frozenset(self.description.contigs)
-        self._agreement = Agreement()
+        self._contigs, self._counts = frozenset(self.description.contigs), counts
+        self._topic = spec.name, self.description.location, self.description.original_name
         fields = self.description.fields
+        # From the source's spelling of a field to this file's.
+        self.copied = {name: own for name in copied if (own := find_field(fields, [name]))}
         declared_gene = [spec.columns["gene"]] if "gene" in spec.columns else []
         self.keys = Keys(
             find_field(fields, declared_gene or preset.gene),
@@ -58,29 +82,47 @@ class Member:
         own = set(filter(None, (feature.field, feature.weight)))
         return own | self.fields_for(beside) if beside else own
 
-    def answer(self, query: Query, fields: Collection[str], by_base: bool = False) -> Answer:
-        part, name = self.part, self.description.location
-        if isinstance(part, GeneTable):
-            asked = query.genes.length > 0
-            asking, row = part.match(query.genes, unversioned(query.transcripts))
-            matches = Matches(asking, {field: part.text[field][row] for field in fields})
-            choice = Choice(name, matches, self.preset, Keys())
-        elif by_base or self.description.keyed_by == "base":
-            return self._answer_by_base(part, query, fields)
-        else:
-            asked = query.spelled & part.extent(query.contig).hold(*query.spellings)
-            needed = {*fields, *self.keys.fields}
-            matches = match_alleles(part, query, np.flatnonzero(asked), needed, self._agreement)
-            self._agreement.check(name, "the input's", self._assembly)
-            scored = (query.genes, query.transcripts)
-            choice = Choice(name, matches, self.preset, self.keys, scored)
-        values = {field: choice.values(field, self.is_numeric(field)) for field in fields}
-        return Answer(asked, _flags(len(query), matches.query), values)
-
     def is_numeric(self, field: str) -> bool:
         return self.description.fields[field].type != "String"
 
-    def _answer_by_base(self, part: Part, query: Query, fields: Collection[str]) -> Answer:
+    def pairs(self, query: Query, fields: Collection[str]) -> Pairs:
+        part, agreement = self.part, Agreement()
+        assert not isinstance(part, GeneTable)
+        asked = query.spelled & part.extent(query.contig).hold(*query.spellings)
+        needed = {*fields, *self.keys.fields}
+        matches = match_alleles(part, query, np.flatnonzero(asked), needed, agreement)
+        self._counts.add({(self._topic, name): count for name, count in vars(agreement).items()})
+        self.check()
+        return Pairs(asked, matches)
+
+    def check(self) -> None:
+        agreement = Agreement()
+        vars(agreement).update(self._counts.of(self._topic))
+        agreement.check(self.description.location, "the input's", self._assembly)
+
+    def answer_by_allele(self, query: Query, fields: Collection[str], pairs: Pairs) -> Answer:
+        return self._chosen(pairs, fields, self.keys, (query.genes, query.transcripts))
+
+    def answer_by_gene(self, query: Query, fields: Collection[str]) -> Answer:
+        assert isinstance(self.part, GeneTable)
+        asking, row = self.part.match(query.genes, unversioned(query.transcripts))
+        matches = Matches(asking, {field: self.part.text[field][row] for field in fields})
+        return self._chosen(Pairs(query.genes.length > 0, matches), fields, Keys(), None)
+
+    def _chosen(
+        self,
+        pairs: Pairs,
+        fields: Collection[str],
+        keys: Keys,
+        scored: tuple[Ragged, Ragged] | None,
+    ) -> Answer:
+        choice = Choice(self.description.location, pairs.matches, self.preset, keys, scored)
+        values = {field: choice.values(field, self.is_numeric(field)) for field in fields}
+        return Answer(pairs.asked, _flags(len(pairs.asked), pairs.matches.query), values)
+
+    def answer_by_base(self, query: Query, fields: Collection[str]) -> Answer:
+        part = self.part
+        assert not isinstance(part, GeneTable)
         start, end = query.bases
         asked = query.spelled & (end - start <= MAX_BASES)
         asked &= part.extent(query.contig).hold(start, end)

@@ -1,15 +1,16 @@
 """A named source: its files, and a tally of how it has served the run."""
 
-from collections import Counter
+import re
 from collections.abc import Collection
 from difflib import get_close_matches
-from threading import Lock
 
 import numpy as np
 
 from vcfscore.alleles.normalise import Reference
-from vcfscore.config import SourceSpec
+from vcfscore.config import SourceSpec, is_address
+from vcfscore.counts import Counts
 from vcfscore.errors import VcfscoreError
+from vcfscore.fields import InfoField
 from vcfscore.sources.access import shown
 from vcfscore.sources.join import Query
 from vcfscore.sources.member import Answer, Member
@@ -17,6 +18,7 @@ from vcfscore.sources.opening import open_parts
 from vcfscore.sources.presets import find_field
 
 _SHOWN_CONTIGS = 8
+_TYPES = ("Integer", "Float", "String")  # each can hold the one before
 
 
 class Source:
@@ -26,44 +28,50 @@ class Source:
         copied: Collection[str] = (),
         assembly: str | None = None,
         reference: Reference | None = None,
+        counts: Counts | None = None,
     ) -> None:
-        self.spec, self.name = spec, spec.name
+        self.spec, self.name, self._counts = spec, spec.name, counts or Counts()
+        self.local = not any(map(is_address, spec.paths))  # forks cannot share a connection
         wanted = [*copied, *(feature.field for feature in spec.features)]
-        parts = open_parts(spec, wanted, assembly, reference)
-        self.members = [Member(part, spec, assembly) for part in parts]
-        for field in wanted:
-            self.field_named(field)
-        self._lock = Lock()
-        self._counts: Counter[tuple[str, str]] = Counter()
-        self._lacked: dict[str, None] = {}
+        self._parts = open_parts(spec, wanted, assembly, reference)
+        self.copied = [self.field_named(field) for field in wanted][: len(copied)]
+        self.members = [Member(x, spec, self.copied, assembly, self._counts) for x in self._parts]
 
     def field_named(self, name: str) -> str:
         """The field as the source spells it."""
-        fields = [field for member in self.members for field in member.description.fields]
+        fields = [field for part in self._parts for field in part.description.fields]
         if found := find_field(fields, [name]):
             return found
-        if any(member.description.kind == "store" for member in self.members):
+        if any(part.description.kind == "store" for part in self._parts):
             remedy = f"compile it again with {name} in --fields"
         else:
             close = get_close_matches(name, set(fields), 3)
             remedy = f"did you mean {' or '.join(close)}? " * bool(close)
             remedy += "`vcfscore sources check --fields` lists them"
-        raise VcfscoreError(
-            f"{self.members[0].description.location}: has no field {name}; {remedy}"
-        )
+        raise VcfscoreError(f"{self._parts[0].description.location}: has no field {name}; {remedy}")
+
+    def info_field(self, name: str) -> InfoField:
+        """What a copied field is written as."""
+        described = (part.description.fields for part in self._parts)
+        fields = [each[own] for each in described if (own := find_field(each, [name]))]
+        key = re.sub(r"_*[^A-Za-z0-9_]+_*", "_", name.replace("%", "pct_")).strip("_")
+        kind = max((field.type for field in fields), key=_TYPES.index)
+        description = f"{name} from the source {self.name}"
+        if fields[0].description not in ("", name):
+            description += f": {fields[0].description}"
+        return InfoField(f"{self.name}_{key}", kind, description)
 
     def tally(self, purpose: str, query: Query, answers: list[Answer]) -> None:
         """`answers` is empty if no file has the contig."""
         nothing = np.zeros(len(query), bool)
         asked = np.any([nothing, *(answer.asked for answer in answers)], axis=0)
         found = np.any([nothing, *(answer.found for answer in answers)], axis=0)
-        with self._lock:
-            self._counts[purpose, "alleles"] += int(query.spelled.sum())
-            self._counts[purpose, "found"] += int(found.sum())
-            if not answers:
-                self._lacked[query.contig] = None
-            elif self.members[0].description.kind == "store":
-                self._counts[purpose, "outside"] += int((query.spelled & ~asked).sum())
+        counted = {"alleles": query.spelled, "found": found}
+        if not answers:
+            self._counts.add({((self.name, "lacked"), query.contig): 1})
+        elif self.members[0].description.kind == "store":
+            counted["outside"] = query.spelled & ~asked
+        self._counts.add({((self.name, purpose), k): int(x.sum()) for k, x in counted.items()})
 
     def provenance(self) -> str:
         descriptions = [member.description for member in self.members]
@@ -77,12 +85,12 @@ class Source:
         return f"{self.name}={paths} ({', '.join(filter(None, dict.fromkeys(facts)))})"
 
     def summary(self) -> str:
-        with self._lock:
-            counts, lacked = self._counts.copy(), sorted(self._lacked, key=lambda x: (len(x), x))
+        lacked = sorted(self._counts.of((self.name, "lacked")), key=lambda x: (len(x), x))
         clauses = []
         for purpose in ("scoring", "copying"):
-            if total := counts[purpose, "alleles"]:
-                found, outside = counts[purpose, "found"], counts[purpose, "outside"]
+            counts = self._counts.of((self.name, purpose))
+            if total := counts["alleles"]:
+                found, outside = counts["found"], counts["outside"]
                 clauses.append(
                     f"found {found:,} of {total:,} alleles ({found / total:.1%}) for {purpose}"
                     + f", {outside:,} lie outside the store's regions" * bool(outside)

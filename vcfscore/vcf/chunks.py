@@ -12,7 +12,7 @@ from vcfscore.vcf.bgzf import MAX_BLOCK, Buffer, Part, content_of, joined
 
 CHUNK_SIZE = 16 << 20
 MAX_RECORD = 128 << 20
-_FIRST_CHUNK = 1 << 20  # sizes double from here, so that small files use every thread too
+_FIRST_CHUNK = 1 << 20  # sizes grow from here, so that the workers finish together
 _CHUNK_RECORDS = 1 << 16  # bounds the memory for scoring, where records are short
 _BCF_LENGTHS = struct.Struct("<II")
 
@@ -87,7 +87,7 @@ def _record_bounds(data: memoryview, target: int, name: str) -> list[int]:
 
 
 def _next_size(size: int, most: int, record_size: int) -> int:
-    return min(2 * size, most, max(record_size, 1) * _CHUNK_RECORDS)
+    return min(size + size // 4 + 1, most, max(record_size, 1) * _CHUNK_RECORDS)
 
 
 def _too_long(name: str) -> VcfscoreError:

@@ -25,7 +25,7 @@ from vcfscore.vcf.regions import Regions
 from vcfscore.vcf.text_records import TextRecords
 
 MAX_HEADER = 64 << 20
-_READ = 1 << 20
+_READ, _SMALL = 1 << 20, 1 << 17
 _COLUMNS = b"#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO"
 _PAST_THE_META_LINES = re.compile(rb"^(?!##|[ \t\r]*\n).*\n", re.MULTILINE)
 _OTHER_FORMATS = {
@@ -71,6 +71,11 @@ class Reader:
             self.close()
             raise
         self._chunks = self._cut(chain([rest], parts))
+
+    @property
+    def is_small(self) -> bool:
+        """Whether it is likely to make a single chunk."""
+        return self.size is not None and self.size < _SMALL
 
     def close(self) -> None:
         self._file.close()
@@ -141,7 +146,8 @@ class Reader:
         if self._start.startswith(bgzf.GZIP_MAGIC):
             source = gzip.GzipFile(fileobj=source, mode="rb")
         try:
-            yield from iter(lambda: source.read(_READ), b"")
+            while data := source.read(_READ):
+                yield memoryview(data)
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
             fault = "truncated" if isinstance(error, EOFError) else "corrupt"
             raise VcfscoreError(

@@ -1,0 +1,128 @@
+"""One batch of alleles against all sources. A file is read once, for scoring and copying alike."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+
+from vcfscore.alleles.normalise import Reference
+from vcfscore.alleles.table import Edits
+from vcfscore.arrays import Floats, Ints
+from vcfscore.fields import InfoField
+from vcfscore.info import escaped
+from vcfscore.ragged import Ragged, stacked
+from vcfscore.sources.choice import Values, merged
+from vcfscore.sources.features import Pool
+from vcfscore.sources.join import Query
+from vcfscore.sources.member import Answer, Member, Pairs
+from vcfscore.sources.part import NOTHING
+from vcfscore.sources.source import Source
+
+
+@dataclass(frozen=True)
+class Lookup:
+    sources: Sequence[Source]
+    copied: Mapping[tuple[str, str], InfoField]  # by source and field
+    reference: Reference | None
+    edits: Edits
+    names: Collection[str]  # of the features that may be asked for
+    _numbering: Ints | None = None
+    _expected: list[Ints] = field(default_factory=list)
+    _read: dict[tuple[Member, str], tuple[Ints, Pairs]] = field(default_factory=dict)
+
+    def among(self, rows: Ints) -> Self:
+        """The same look-up, whose `expect` and `features` count only these edits."""
+        return replace(self, _numbering=rows)
+
+    def expect(self, rows: Ints) -> None:
+        """Have these read along with the first that are asked for."""
+        self._expected.append(self._numbered(rows))
+
+    def features(
+        self, rows: Ints, names: Collection[str], genes: Ragged, transcripts: Ragged | None = None
+    ) -> dict[str, Floats]:
+        """NaN is unknown. A frequency is 0 for an allele that was looked up and is absent."""
+        pools = {name: Pool(len(rows)) for name in names}
+        rows = self._numbered(rows)
+        for among, query in self._queries(rows, genes, transcripts):
+            for source in self.sources:
+                members = [x for x in source.members if pools.keys() & x.features.keys()]
+                answers = []
+                for member in (member for member in members if member.has(query.contig)):
+                    wanted = [each for each in member.features.values() if each.name in pools]
+                    for by_base in {feature.per_base for feature in wanted}:
+                        features = [each for each in wanted if each.per_base == by_base]
+                        fields = set().union(*map(member.fields_for, features))
+                        answers.append(self._answer(member, rows[among], query, fields, by_base))
+                        for each in features:
+                            pools[each.name].add(among, member, each, answers[-1], query.provable)
+                if members:
+                    source.tally("scoring", query, answers)
+        return {name: pool.values() for name, pool in pools.items()}
+
+    def copy(self, genes: Ragged, transcripts: Ragged | None = None) -> dict[str, Ragged]:
+        """For every edit, by INFO name: INFO-safe text that is empty where there is no value."""
+        found: dict[tuple[str, str], list[Values]] = {each: [] for each in self.copied}
+        for rows, query in self._queries(np.arange(len(self.edits)), genes, transcripts):
+            for source in (source for source in self.sources if source.copied):
+                answers = []
+                for member in (member for member in source.members if member.has(query.contig)):
+                    answers.append(self._answer(member, rows, query, set(member.copied.values())))
+                    for name, own in member.copied.items():
+                        allele, text = answers[-1].values[own]
+                        place, numeric = member.description.location, member.is_numeric(own)
+                        allele, text = merged(place, allele, text, numeric)
+                        found[source.name, name].append((rows[allele], text))
+                source.tally("copying", query, answers)
+        return {
+            info.name: _column(len(self.edits), found[key], info.type)
+            for key, info in self.copied.items()
+        }
+
+    def _numbered(self, rows: Ints) -> Ints:
+        return rows if self._numbering is None else self._numbering[rows]
+
+    def _queries(
+        self, rows: Ints, genes: Ragged, transcripts: Ragged | None
+    ) -> Iterator[tuple[Ints, Query]]:
+        edits, unnamed = self.edits[rows], Ragged.of([b""])[np.zeros_like(rows)]
+        genes, transcripts = genes or unnamed, transcripts or unnamed
+        for contig, some in edits.by_contig():
+            yield some, Query(contig, edits[some], self.reference, genes[some], transcripts[some])
+
+    def _answer(
+        self, member: Member, rows: Ints, query: Query, fields: set[str], by_base: bool = False
+    ) -> Answer:
+        if member.description.keyed_by == "gene":
+            return member.answer_by_gene(query, fields)
+        if by_base or member.description.keyed_by == "base":
+            return member.answer_by_base(query, fields)
+        return member.answer_by_allele(query, fields, self._pairs(member, query.contig, rows))
+
+    def _pairs(self, member: Member, contig: str, rows: Ints) -> Pairs:
+        read, pairs = self._read.get((member, contig), (NOTHING, None))
+        place = read.searchsorted(rows)
+        if pairs is None or (read.take(place, mode="clip") != rows).any():
+            wanted = np.full(len(self.edits), bool(member.copied))
+            wanted[np.concatenate([rows, *self._expected])] = True
+            wanted &= np.array([name == contig for name in self.edits.contigs])[self.edits.contig]
+            read = np.flatnonzero(wanted)
+            features = (x for x in member.features.values() if x.name in self.names)
+            fields = set(member.copied.values()).union(
+                *(member.fields_for(each) for each in features if not each.per_base)
+            )
+            query = Query(contig, self.edits[read], self.reference)
+            pairs, place = member.pairs(query, fields), read.searchsorted(rows)
+            self._read[member, contig] = read, pairs
+        return pairs if np.array_equal(rows, read) else pairs[place]
+
+
+def _column(count: int, pieces: list[Values], kind: str) -> Ragged:
+    """Where several files have a value, the first one's."""
+    text = stacked([text for _, text in pieces])
+    text = escaped(text) if kind == "String" else text
+    start, length = np.zeros((2, count), np.int64)
+    rows = np.concatenate([NOTHING, *(rows for rows, _ in pieces)])[::-1]
+    start[rows], length[rows] = text.start[::-1], text.length[::-1]
+    return Ragged(text.data, start, length)
