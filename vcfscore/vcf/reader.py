@@ -1,16 +1,16 @@
 """Opening VCF, gzip, BGZF or BCF by content, from a file or a pipe."""
 
-import gzip
 import os
 import re
 import shlex
 import stat
-import zlib
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any
+
+from isal import igzip, isal_zlib
 
 from vcfscore.errors import VcfscoreError
 from vcfscore.vcf import bgzf
@@ -87,6 +87,11 @@ class Reader:
         self.position += len(data)
         return data
 
+    def readinto(self, buffer: memoryview) -> int:
+        data = self.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
     def chunks(self) -> Iterator[Chunk]:
         return self._chunks
 
@@ -144,11 +149,11 @@ class Reader:
             return
         source: Any = self
         if self._start.startswith(bgzf.GZIP_MAGIC):
-            source = gzip.GzipFile(fileobj=source, mode="rb")
+            source = igzip.IGzipFile(fileobj=source, mode="rb")  # type: ignore[no-untyped-call]
         try:
             while data := source.read(_READ):
                 yield memoryview(data)
-        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        except (EOFError, isal_zlib.error, igzip.BadGzipFile) as error:  # type: ignore[misc]
             fault = "truncated" if isinstance(error, EOFError) else "corrupt"
             raise VcfscoreError(
                 f"{self.name}: {fault} gzip near byte {self.position:,}; copy or write it again"
