@@ -8,6 +8,14 @@ from benchmarks.runner import Bench, WrongOutput, describe_machine, run_job
 
 _MODULES = annotate_jobs, join_jobs, interface_jobs, report_jobs, tool_jobs
 JOBS = {name: job for module in _MODULES for name, job in module.JOBS.items()}
+_REAL = {
+    "vcf": "a .vcf.gz; for look-ups and joins, sorted and on GRCh38 with chr names",
+    "fasta": "its genome, for look-ups and pack-build",
+    "gff": "genes in GFF3, for pack-build",
+    "source": "an indexed gnomAD file, for joins and compile",
+    "table": "labels and scores, for evaluate",
+    "labels": "labelled variants, for train",
+}
 
 
 def main() -> None:
@@ -24,7 +32,9 @@ def main() -> None:
     parser.add_argument("--repeat", type=int, default=3, help="the median run is shown")
     parser.add_argument("--alone", action="store_true", help="leave out the peers")
     parser.add_argument("--prepare", action="store_true", help="only make the inputs")
-    parser.add_argument("--vcf", type=Path, help="a real GRCh38 .vcf.gz, for the genome jobs")
+    real = parser.add_argument_group("real files, each in place of the made-up one")
+    for option, text in _REAL.items():
+        real.add_argument(f"--{option}", type=Path, help=text)
     parser.add_argument(
         "--folder",
         type=Path,
@@ -35,7 +45,8 @@ def main() -> None:
     if unknown := [name for name in given.jobs if name not in JOBS]:
         parser.error(f"no such job: {', '.join(unknown)}")
     given.folder.mkdir(parents=True, exist_ok=True)
-    bench = Bench(given.folder.resolve(), given.seed, given.scale, given.vcf)
+    files = {option: path.resolve() for option in _REAL if (path := getattr(given, option))}
+    bench = Bench(given.folder.resolve(), given.seed, given.scale, files)
     print(describe_machine(), end="\n\n")
     print("| job | command | wall s | CPU s | peak MB | times ours | output |")
     print("|---|---|--:|--:|--:|--:|---|")

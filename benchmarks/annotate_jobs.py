@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmarks import calls
-from benchmarks.checks import as_many_records_as, scored_copy_of
+from benchmarks.checks import as_many_records_as, record_count, scored_copy_of
 from benchmarks.reference import Genome
 from benchmarks.runner import (
     VCFSCORE,
@@ -21,7 +21,7 @@ from benchmarks.runner import (
 from vcfscore.vcf import bgzf
 
 _GENIC = 0.006  # the share of a genome's variants that lie in coding exons and splice regions
-_SUFFIXES = {"v": "vcf", "z": "vcf.gz", "u": "bcf"}
+_SUFFIXES = {"v": "vcf", "z": "vcf.gz", "b": "bcf"}
 
 
 def genome(bench: Bench) -> list[Run]:
@@ -37,14 +37,12 @@ def genome_bgzip(bench: Bench) -> list[Run]:
 
 def genome_lookup(bench: Bench) -> list[Run]:
     """the same with a FASTA, against calling consequences and looking ready scores up"""
-    return _against_a_lookup(bench, _genome_vcf(replace(bench, real_vcf=None)))
+    return _against_a_lookup(bench, _genome_vcf(bench))
 
 
 def bcf_pipe(bench: Bench) -> list[Run]:
     """the same as uncompressed BCF, from a pipe and into one"""
-    text = _genome_vcf(bench)
-    convert = f"{bcftools()} view -Ou {quoted(text)} >"
-    source = bench.kept(f"{text.name}.bcf", lambda p: shell(convert + quoted(p)), seeded=False)
+    source = _as_bcf(bench, _genome_vcf(bench))
     output = bench.folder / "out.bcf"
     piped = f"cat {quoted(source)} | %s -Ou - | cat > {quoted(output)}"
     ours = Run("vcfscore", piped % f"{VCFSCORE} annotate", output, scored_copy_of(source))
@@ -54,17 +52,31 @@ def bcf_pipe(bench: Bench) -> list[Run]:
     ]
 
 
+def to_bcf(bench: Bench) -> list[Run]:
+    """1M records of a genome to compressed BCF"""
+    source = _calls(bench, "million", 1_000_000)
+    # BCF spells numbers anew, so the output is held to the peer's conversion.
+    ours = replace(_ours(bench, source, "b"), check=scored_copy_of(_as_bcf(bench, source)))
+    return [ours, *_copies(bench, source, "b", " --threads 2")]
+
+
+def from_bcf(bench: Bench) -> list[Run]:
+    """the same from BCF to text"""
+    return _against_a_copy(bench, _as_bcf(bench, _calls(bench, "million", 1_000_000)))
+
+
 def unsorted(bench: Bench) -> list[Run]:
     """1M records of a genome in random order"""
+    ordered = _calls(bench, "million", 1_000_000)
 
     def write(path: Path) -> None:
-        lines = gzip.decompress(_calls(bench, "million", 1_000_000).read_bytes()).splitlines(True)
+        lines = gzip.decompress(ordered.read_bytes()).splitlines(True)
         records = [line for line in lines if not line.startswith(b"#")]
         shuffled = (records[row] for row in bench.random().permutation(len(records)))
-        text = calls.header(1) + b"".join(shuffled)
+        text = b"".join([*lines[: len(lines) - len(records)], *shuffled])
         path.write_bytes(b"".join([*bgzf.compress(text, 6), bgzf.EOF_BLOCK]))
 
-    return _against_a_copy(bench, bench.kept("unsorted.vcf.gz", write))
+    return _against_a_copy(bench, bench.kept(f"unsorted-{ordered.name}", write))
 
 
 def cohort(bench: Bench) -> list[Run]:
@@ -81,15 +93,15 @@ def gvcf(bench: Bench) -> list[Run]:
     """10M records of a gVCF"""
     random = bench.random()
     sites = calls.sites(Genome(bench), random, bench.count(10_000_000), 0.012, 0.15)
-    source = bench.kept("g.vcf.gz", lambda path: calls.write_gvcf(path, random, sites))
+    source = bench.calls("g.vcf.gz", lambda path: calls.write_gvcf(path, random, sites))
     return _against_a_copy(bench, source)
 
 
 def coding(bench: Bench) -> list[Run]:
     """1M coding alleles, a tenth of them indels, against looking ready scores up"""
     sites = calls.sites(Genome(bench), bench.random(), bench.count(1_000_000), 1, 0.1)
-    source = bench.kept("coding.vcf.gz", lambda p: calls.write_vcf(p, 0, sites, calls.sites_only))
-    return _against_a_lookup(bench, source, least=bench.count(900_000))
+    source = bench.calls("coding.vcf.gz", lambda p: calls.write_vcf(p, 0, sites, calls.sites_only))
+    return _against_a_lookup(bench, source, 1 if "vcf" in bench.real else bench.count(900_000))
 
 
 def exome(bench: Bench) -> list[Run]:
@@ -109,7 +121,7 @@ def memory(bench: Bench) -> list[Run]:
     command = f"{feed} | {VCFSCORE} annotate - | grep -vc '^#' > {quoted(output)}"
 
     def check(count: Path) -> str:
-        if bench.real_vcf is None and int(count.read_text()) != 10 * bench.count(5_000_000):
+        if int(count.read_text()) != 10 * record_count(source):
             raise WrongOutput("records were lost")
         return f"{int(count.read_text()):,} records"
 
@@ -119,14 +131,19 @@ def memory(bench: Bench) -> list[Run]:
 JOBS: dict[str, Callable[[Bench], list[Run]]] = {
     job.__name__.replace("_", "-"): job
     for job in (
-        *(genome, genome_bgzip, genome_lookup, bcf_pipe, unsorted, cohort, biobank, gvcf),
-        *(coding, exome, ten, memory),
+        *(genome, genome_bgzip, genome_lookup, bcf_pipe, to_bcf, from_bcf, unsorted),
+        *(cohort, biobank, gvcf, coding, exome, ten, memory),
     )
 }
 
 
 def _genome_vcf(bench: Bench) -> Path:
-    return bench.real_vcf or _calls(bench, "genome", 5_000_000)
+    return _calls(bench, "genome", 5_000_000)
+
+
+def _as_bcf(bench: Bench, text: Path) -> Path:
+    convert = f"{bcftools()} view -Ou {quoted(text)} >"
+    return bench.kept(f"{text.name}.bcf", lambda p: shell(convert + quoted(p)), seeded=False)
 
 
 def _calls(bench: Bench, name: str, count: int, genic: float = _GENIC) -> Path:
@@ -135,7 +152,7 @@ def _calls(bench: Bench, name: str, count: int, genic: float = _GENIC) -> Path:
         sites = calls.sites(Genome(bench), random, bench.count(count), genic, 0.15)
         calls.write_vcf(path, 1, sites, calls.one_sample(random))
 
-    return bench.kept(f"{name}.vcf.gz", write)
+    return bench.calls(f"{name}.vcf.gz", write)
 
 
 def _cohort(bench: Bench, samples: int, count: int, genic: float) -> Path:
@@ -144,7 +161,7 @@ def _cohort(bench: Bench, samples: int, count: int, genic: float) -> Path:
         sites = calls.sites(Genome(bench), random, count, genic, 0.04)
         calls.write_vcf(path, samples, sites, calls.cohort(random, samples))
 
-    return bench.kept(f"cohort{samples}.vcf.gz", write)
+    return bench.calls(f"cohort{samples}.vcf.gz", write)
 
 
 def _ours(bench: Bench, source: Path, kind: str = "v", flags: str = "", least: int = 1) -> Run:
@@ -171,7 +188,7 @@ def _against_a_lookup(bench: Bench, source: Path, least: int = 1) -> list[Run]:
     import pysam
 
     reference = Genome(bench)
-    fasta = f"-f {quoted(reference.fasta)}"
+    fasta = f"-f {quoted(bench.real.get('fasta', reference.fasta))}"
     rows = r"-f '%CHROM\t%POS\t%REF\t%ALT\t%VCFSCORE\n'"
 
     def write_table(path: Path) -> None:

@@ -32,11 +32,15 @@ def as_many_records_as(source: Path) -> Callable[[Path], str]:
 
     def check(output: Path) -> str:
         records = sum(text.count(b"\n") for text in _records(output))
-        if records != _input_fingerprint(source)[1]:
+        if records != record_count(source):
             raise WrongOutput(f"{output} has {records:,} records, and {source} has not")
         return f"{records:,} records"
 
     return check
+
+
+def record_count(source: Path) -> int:
+    return _input_fingerprint(source)[1]
 
 
 def _fingerprint(path: Path) -> tuple[bytes, int, int]:
@@ -53,7 +57,9 @@ _input_fingerprint = cache(_fingerprint)
 
 def _records(path: Path) -> Iterator[bytes]:
     """The text below the header, in pieces that end with a line."""
-    reader = {".bcf": f"{bcftools()} view", ".gz": "gzip -dc"}.get(path.suffix, "cat")
+    reader = {".bcf": f"{bcftools()} view", ".gz": "gzip -dc", ".bgz": "gzip -dc"}.get(
+        path.suffix, "cat"
+    )
     with subprocess.Popen(f"{reader} {quoted(path)}", shell=True, stdout=subprocess.PIPE) as child:
         assert child.stdout is not None
         while child.stdout.readline().startswith(b"##"):

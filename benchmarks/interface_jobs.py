@@ -85,7 +85,7 @@ def worker(bench: Bench) -> list[Run]:
     def scores(lines: list[str]) -> list[str]:
         return [line.split("\t")[4] for line in lines if line.startswith("chr")]
 
-    requests = bench.kept(f"{inputs.name}.requests", write)
+    requests = bench.kept(f"{inputs.name}.requests", write, seeded=False)
     command = f"{VCFSCORE} worker < {quoted(requests)}"
     return [inputs.run("vcfscore worker", command, scores), inputs.annotate()]
 
@@ -103,8 +103,8 @@ class _Inputs:
             sites = calls.sites(Genome(bench), bench.random(), count, 1, 0.1)
             calls.write_vcf(path, 0, sites, calls.sites_only)
 
-        self.bench, self.name = bench, f"variants{count}"
-        self.vcf = bench.kept(f"{self.name}.vcf.gz", write)
+        self.bench, self.vcf = bench, bench.calls(f"variants{count}.vcf.gz", write)
+        self.name = self.vcf.name.removesuffix(".vcf.gz")
         self._agreed: list[float | None] = []
 
     def records(self) -> list[str]:
@@ -117,7 +117,7 @@ class _Inputs:
             lines = (f"{x[0]},{x[1]},{x[3]},{alt}\n" for x in rows for alt in x[4].split(","))
             path.write_text("".join(["chrom,pos,ref,alt\n", *lines]))
 
-        return self.bench.kept(f"{self.name}.csv", write)
+        return self.bench.kept(f"{self.name}.csv", write, seeded=False)
 
     def python(self, label: str, program: str) -> Run:
         return self.run(label, f"{PYTHON} -c {shlex.quote(program)} {quoted(self.table())}", list)

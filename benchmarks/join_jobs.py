@@ -13,10 +13,13 @@ from numpy.random import Generator
 
 from benchmarks import calls
 from benchmarks.calls import Sites
+from benchmarks.checks import as_many_records_as, record_count
 from benchmarks.reference import Genome
 from benchmarks.runner import VCFSCORE, Bench, Run, WrongOutput, bcftools_commands, quoted, shell
 from vcfscore.arrays import Ints, ranges
 from vcfscore.ragged import Ragged, decimal, join
+from vcfscore.sources.part import WHOLE_CONTIG
+from vcfscore.sources.store import open_store
 from vcfscore.vcf import bgzf
 
 FIELDS = ("AF", "AC", "AN", "AF_nfe")
@@ -50,13 +53,13 @@ def join_wide_dense(bench: Bench) -> list[Run]:
 def compile_source(bench: Bench) -> list[Run]:
     """making a store of four fields of the 3M rows, against stripping the other keys"""
     source, store = _source(bench, _NARROW), bench.folder / "out.store"
-    ours = Run("vcfscore", _compiling(source, store), store, lambda _: "a store")
+    ours = Run("vcfscore", _compiling(source, store), store, _whole_store(source))
     kept, output = ",".join(f"INFO/{name}" for name in FIELDS), bench.folder / "out.bcf"
     options = f"annotate --threads 2 -x ^{kept} -Ob -o {quoted(output)} {quoted(source)}"
-    peers = bcftools_commands().items()
+    peers, whole = bcftools_commands().items(), as_many_records_as(source)
     return [
         ours,
-        *(Run(f"{x} annotate", f"{y} {options}", output, lambda _: "BCF") for x, y in peers),
+        *(Run(f"{x} annotate", f"{y} {options}", output, whole) for x, y in peers),
     ]
 
 
@@ -71,9 +74,9 @@ JOBS: dict[str, Callable[[Bench], list[Run]]] = {
 
 def _against_peers(bench: Bench, subsets: int, name: str, count: int) -> list[Run]:
     source = _source(bench, subsets)
-    store = bench.kept(f"source{subsets}.store", lambda path: shell(_compiling(source, path)))
+    store = bench.kept(f"{source.name}.store", lambda x: shell(_compiling(source, x)), seeded=False)
     asked = _indexed(
-        bench.kept(f"join-{name}.vcf.gz", lambda x: _write_input(bench, subsets, count, x))
+        bench.calls(f"join-{name}.vcf.gz", lambda x: _write_input(bench, subsets, count, x))
     )
     output, right = bench.folder / "out.vcf", _holding(source, asked)
     files = f"-o {quoted(output)} {quoted(asked)}"
@@ -165,7 +168,7 @@ def _source(bench: Bench, subsets: int) -> Path:
                     file.writelines(bgzf.compress(text, 6))
             file.write(bgzf.EOF_BLOCK)
 
-    return _indexed(bench.kept(f"source{subsets}.vcf.gz", write))
+    return bench.real.get("source") or _indexed(bench.kept(f"source{subsets}.vcf.gz", write))
 
 
 def _info(random: Generator, subsets: int) -> dict[str, str]:
@@ -213,6 +216,20 @@ def _holding(source: Path, asked: Path) -> Callable[[Path], str]:
     return check
 
 
+def _whole_store(source: Path) -> Callable[[Path], str]:
+    """It has a row for each record. The join jobs check a store's values."""
+
+    def check(store: Path) -> str:
+        (part,) = open_store(store)
+        contigs = part.description.contigs
+        rows = sum(len(x) for contig in contigs for x in part.read(contig, WHOLE_CONTIG, FIELDS))
+        if rows < record_count(source):
+            raise WrongOutput(f"{store} lacks rows of {source}")
+        return f"{rows:,} rows"
+
+    return check
+
+
 def _is_from_a_twin(source: Path, key: bytes, values: list[float]) -> bool:
     """In a repeat, neighbouring indels of one size are one allele with two rows."""
     chrom, pos, ref, alt = key.decode().split()
@@ -235,7 +252,7 @@ def _values(
     """By allele, read without vcfscore's own readers."""
     patterns = [re.compile(f";{prefix}{name}=([^;\\t\\n]+)".encode()) for name in FIELDS]
     values = {}
-    with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as lines:
+    with gzip.open(path) if path.suffix in (".gz", ".bgz") else path.open("rb") as lines:
         for line in (line for line in lines if not line.startswith(b"#")):
             chrom, pos, _, ref, alt, _, _, rest = line.split(b"\t", 7)
             if (key := b" ".join((chrom, pos, ref, alt))) in (only or (key,)):

@@ -6,8 +6,8 @@ import shlex
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -22,16 +22,7 @@ VCFSCORE = f"{PYTHON} -m vcfscore"
 _BUNDLED = (
     "import sys, pysam.bcftools as b; getattr(b, sys.argv[1])(*sys.argv[2:], catch_stdout=False)"
 )
-# A child's peak memory starts at its parent's, so a small process does the measuring.
-_MEASURE = """
-import os, sys, time
-start = time.perf_counter()
-child = os.posix_spawnp("bash", ["bash", "-o", "pipefail", "-c", sys.argv[1]], os.environ)
-_, status, usage = os.wait4(child, 0)
-peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-print(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, peak / 1e6)
-sys.exit(status != 0)
-"""
+_MEASURE = Path(__file__).with_name("measure.py")
 
 
 class WrongOutput(Exception):
@@ -51,7 +42,7 @@ class Bench:
     folder: Path
     seed: int
     scale: float
-    real_vcf: Path | None = None
+    real: Mapping[str, Path] = field(default_factory=dict)  # by option, in place of made-up inputs
 
     def count(self, usual: int) -> int:
         return max(round(usual * self.scale), 1)
@@ -67,6 +58,10 @@ class Bench:
             with whole_file(path) as partial:
                 write(partial)
         return path
+
+    def calls(self, name: str, write: Callable[[Path], object]) -> Path:
+        """The VCF that a job reads."""
+        return self.real.get("vcf") or self.kept(name, write)
 
 
 def quoted(path: Path) -> str:
@@ -99,28 +94,31 @@ def describe_machine() -> str:
 
 
 def run_job(name: str, runs: Sequence[Run], repeat: int) -> None:
-    """Print a row for each run. They take turns, so that a busy spell slows them alike."""
+    """Print a row for each run. They take turns, so that a busy spell slows them alike.
+
+    The first turn is not timed: it fills the page cache, finds the memory and checks the output.
+    """
+    peaks, verdicts = [], []
+    for run in runs:
+        peaks.append(_measure(run, "watch")[2])
+        verdicts.append(f"{run.output.stat().st_size / 1e6:.1f} MB, {run.check(run.output)}")
+        run.output.unlink()
     timings: list[list[tuple[float, ...]]] = [[] for _ in runs]
-    verdicts = []
-    for turn in range(repeat):
+    for _ in range(repeat):
         for run, measured in zip(runs, timings, strict=True):
-            measured.append(_measure(run))
-            if turn == 0:
-                verdicts.append(
-                    f"{run.output.stat().st_size / 1e6:.1f} MB, {run.check(run.output)}"
-                )
+            measured.append(_measure(run, "time"))
             run.output.unlink()
     medians = [sorted(measured)[(repeat - 1) // 2] for measured in timings]
-    for run, (wall, cpu, peak), verdict in zip(runs, medians, verdicts, strict=True):
+    for run, (wall, cpu, _), peak, verdict in zip(runs, medians, peaks, verdicts, strict=True):
         ratio = wall / medians[0][0]
         cells = name, run.label, f"{wall:.2f}", f"{cpu:.2f}", f"{peak:.0f}", f"{ratio:.1f}", verdict
         print(f"| {' | '.join(cells)} |", flush=True)
 
 
-def _measure(run: Run) -> tuple[float, ...]:
+def _measure(run: Run, mode: str) -> tuple[float, ...]:
     environment = dict(os.environ)
     environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
-    command = [sys.executable, "-S", "-c", _MEASURE, run.command]
+    command = [sys.executable, "-S", "-P", str(_MEASURE), run.command, mode]
     with TemporaryDirectory() as environment["XDG_CONFIG_HOME"]:  # no user's sources
         done = subprocess.run(command, capture_output=True, text=True, env=environment)
     if done.returncode:
