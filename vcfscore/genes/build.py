@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from vcfscore.alleles.contigs import assembly_of_lengths
+from vcfscore.alleles.contigs import MITOCHONDRION, assembly_of_lengths
 from vcfscore.alleles.fasta import Fasta
 from vcfscore.arrays import Bytes, Ints, ranges
 from vcfscore.errors import VcfscoreError
@@ -27,6 +27,7 @@ from vcfscore.genes.sequence import OBSERVED_TGA, Sequences
 
 _TRANSCRIPTS_AT_ONCE = 500
 _MOST_SELENOCYSTEINES = 10  # SELENOP
+_HG19_CHRM_LENGTH = 16_571
 
 
 def build_pack(gff: Path, genome: Path, everything: bool, assembly: str | None) -> Pack:
@@ -35,7 +36,10 @@ def build_pack(gff: Path, genome: Path, everything: bool, assembly: str | None) 
     if assembly and found and assembly != found:
         raise VcfscoreError(f"{genome} is {found}, but --assembly is {assembly}; mend one of them")
     models = read_models(gff, everything)
-    outside = [m for m in models if max(p.end for p in m.pieces) > fasta.lengths.get(m.contig, 0)]
+    lengths = dict(fasta.lengths)
+    if lengths.get(MITOCHONDRION) == _HG19_CHRM_LENGTH:
+        del lengths[MITOCHONDRION]  # genes are placed on the rCRS, and would be read out of frame
+    outside = [m for m in models if max(p.end for p in m.pieces) > lengths.get(m.contig, 0)]
     if len(outside) == len(models):
         raise VcfscoreError(
             f"{gff}: none of its genes lies on a contig of {genome}; give files of one assembly"
