@@ -62,7 +62,7 @@ use warnings;
 use IO::Handle;
 use IO::Select;
 use IPC::Open2 qw(open2);
-use List::Util qw(first);
+use List::Util qw(reduce);
 use Scalar::Util qw(refaddr weaken);
 
 use base qw(Bio::EnsEMBL::Variation::Utils::BaseVepPlugin);
@@ -71,6 +71,7 @@ my $PROTOCOL = 1;
 my @SETTINGS = qw(config assembly fasta pack model);
 my @OPTIONS  = (@SETTINGS, qw(bin timeout));
 my $NONE     = {};
+my %CONCERN  = (likely_benign => 2, uncertain => 4, unscored => 6, likely_pathogenic => 8);
 
 sub new {
   my $class = shift;
@@ -110,11 +111,23 @@ sub run {
   # Whatever VEP has made of a lone ALT; and it has one allele for all of a structural variant's.
   return $slot->[0][0] if @{ $slot->[0] } == 1;
   my ($values, $distinct, $every) = @$slot;
-  return (first {%$_} @$values) || {} if _is_structural($vf);
+  return _worst(@$values) if _is_structural($vf);
 
   # VEP numbers repeated ALTs only where --minimal has split the variant.
   my $alt = ($vf->{first} || $vf->{merge_with} ? $every : $distinct)->[ $allele->allele_number - 1 ];
   return defined $alt ? $values->[$alt] : {};
+}
+
+# As between transcripts: only a likely_pathogenic score comes before an unscored allele.
+sub _worst {
+  return reduce { _concern($b) > _concern($a) ? $b : $a } $NONE, @_;
+}
+
+sub _concern {
+  my $values = shift;
+  my $class  = $values->{VCFSCORE_CLASS} or return %$values ? 1 : 0;
+  my $score  = $values->{VCFSCORE} // 0;    # a copy, or JSON would print the value as a number
+  return $CONCERN{$class} + $score;
 }
 
 sub _read_options {

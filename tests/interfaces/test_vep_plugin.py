@@ -152,3 +152,10 @@ def test_the_command_installs_the_plugin(vcfscore, tmp_path, monkeypatch):
 def test_the_worker_answers_a_bad_request_with_an_error(vcfscore, requests, cause):
     last = vcfscore("worker", input=requests.encode(), status=1).stdout.decode().splitlines()[-1]
     assert last.startswith("error\t") and cause in last
+
+
+def test_alts_that_vep_makes_one_allele_of_get_the_worst_values(vep):
+    alone = [vep(R175H.replace("\tT\t", f"\t{alt}\t"))[1]["v", 1] for alt in "AGT"]
+    worst = max(alone, key=lambda values: float(values["VCFSCORE"]))
+    for alts in ("A,G,T", "T,G,A", "G,A,T"):
+        assert vep(R175H.replace("\tT\t", f"\t{alts},<NON_REF>\t"))[1]["v", 1] == worst

@@ -17,7 +17,10 @@ def command(
         Path, Argument(metavar="[FOLDER]", help="VEP's --dir_plugins; - for stdout.")
     ] = Path("~/.vep/Plugins"),
 ) -> None:
-    """Install the VEP plugin, for vep --plugin VCFScore."""
+    """Install the VEP plugin, for vep --plugin VCFScore.
+
+    Example: vcfscore plugin /opt/vep/Plugins
+    """
     text = (files("vcfscore") / "data" / _NAME).read_bytes()
     if str(folder) == "-":
         sys.stdout.buffer.write(text)
