@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from vcfscore.errors import VcfscoreError
 from vcfscore.tables import ENCODING, ENCODING_ERRORS, Table, open_table
+from vcfscore.tables.writer import Dialect
 
 CLEAN = "gene,pos,score\nTP53,7675088,0.25\nCFTR,117559590,\nFBN1,48408313,1.125\n"
 TABS = CLEAN.replace(",", "\t")
@@ -136,7 +137,12 @@ def test_a_table_can_be_written_back_as_it_came(tmp_path):
     content = b'\xef\xbb\xbfTitle\r\n#Gene;Note;AF\r\nTP53;"M\xfcller; two\r\nlines";0,5\r\n'
     (tmp_path / "t").write_bytes(content)
     with open_table(tmp_path / "t", ["gene"]) as table:
-        text = table.preamble + table.format_rows([table.header, *next(table.batches()).rows])
+        text = table.preamble + "".join(
+            map(
+                Dialect(table.delimiter, table.newline).row,
+                [table.header, *next(table.batches()).rows],
+            )
+        )
     assert text.encode(ENCODING, ENCODING_ERRORS) == content
     assert table.decimal == ","
 

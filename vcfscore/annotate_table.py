@@ -15,7 +15,7 @@ from vcfscore.annotator import Annotator
 from vcfscore.assembly import choose_assembly
 from vcfscore.config import Settings
 from vcfscore.errors import UsageError, VcfscoreError
-from vcfscore.fields import FIELDS
+from vcfscore.fields import FREQUENCY, WHY
 from vcfscore.files import whole_file
 from vcfscore.model.classes import Class
 from vcfscore.tables import ENCODING, ENCODING_ERRORS, Batch, Table
@@ -26,7 +26,7 @@ from vcfscore.tables.alleles import (
     refuse_other_assemblies,
     stated_assembly,
 )
-from vcfscore.tables.layout import split
+from vcfscore.tables.layout import BOM, split
 from vcfscore.tables.writer import Dialect
 from vcfscore.texts import unescaped
 
@@ -86,45 +86,38 @@ class _Job:
         self.table, self.annotator, self.dialect = table, annotator, dialect
         self.summary = TableSummary(annotator.assembly)
         self.decimal = table.decimal if dialect.delimiter == table.delimiter else "."
-        added = {each.name for each in annotator.fields}
         # The columns of an earlier run give way.
-        self.kept = [
-            at
-            for at, name in enumerate(table.columns)
-            if name not in added and not name.startswith(f"{FIELDS[0].name}_")
-        ]
+        ours = {each.name for each in (*annotator.fields, WHY, FREQUENCY)}
+        self.kept = [at for at, name in enumerate(table.columns) if name not in ours]
 
     def head(self) -> str:
-        table, preamble = self.table, self.table.preamble.removeprefix("\ufeff")
+        table, preamble = self.table, self.table.preamble.removeprefix(BOM)
         above = [split(line, table.delimiter) for line in preamble.splitlines()]
         header = [table.header[at] for at in self.kept]
         header += [each.name for each in self.annotator.fields]
-        return table.preamble.removesuffix(preamble) + self.dialect.format([*above, header])
+        return table.preamble.removesuffix(preamble) + "".join(
+            map(self.dialect.row, [*above, header])
+        )
 
     def scored(self, batch: Batch) -> str:
         refuse_other_assemblies(batch, self.annotator.assembly)
         read = RowAlleles.of(batch)
         found = self.annotator.annotate(read.alleles)
         self.annotator.check(final=False)
-        columns = []
+        columns = [batch.cells(at) for at in self.kept]
         for each in self.annotator.fields:
             cells = unescaped(found.text[each.name])
             if each.type == "Float" and self.decimal != ".":
                 cells = [cell.replace(".", self.decimal) for cell in cells]
             joint = "," if self.decimal == "." else ";"
             columns.append(read.by_row(cells, joint, _NO_VARIANT.get(each.name, "")))
-        rows = batch.rows
-        if len(self.kept) < len(batch.columns):
-            rows = [[row[at] for at in self.kept] for row in rows]
-        for row, added in zip(rows, zip(*columns, strict=True), strict=True):
-            row += added
 
         summary = self.summary
         summary.rows += len(batch)
         summary.without_variant += int((read.counts == 0).sum())
         summary.non_coding += int((found.category > max(Class)).sum())
         summary.by_contig.update({name: len(rows) for name, rows in read.alleles.by_contig()})
-        return self.dialect.format(rows)
+        return self.dialect.rows(columns)
 
     def counts_in_words(self) -> Iterator[str]:
         summary = self.summary

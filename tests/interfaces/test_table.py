@@ -136,3 +136,27 @@ def test_magpies_input_is_scored_row_for_row(data, tmp_path):
     assert [line.split(",")[:5] for line in lines] == [line.split(",") for line in before]
     assert any(line.startswith("GRCh38") for line in summary)
     assert sum(line.split(",")[5] != "" for line in lines) > 0.8 * len(lines)
+
+
+def test_a_users_own_column_is_kept_whatever_its_name(scored):
+    assert rows(scored(f"{HEAD},VCFSCORE_review\n{ROW},seen\n"))[0]["VCFSCORE_review"] == "seen"
+
+
+@pytest.mark.parametrize(
+    "place", ["17.0,7675088.0", "Chr 17,7.675088E+06", "chromosome 17,7675088"]
+)
+def test_a_place_may_be_spelled_as_programs_and_people_do(scored, place):
+    assert rows(scored(f"{HEAD}\n{place},C,T\n"))[0]["VCFSCORE_AA"] == "p.Arg175His"
+
+
+def test_a_row_that_did_not_lift_over_is_marked(scored):
+    found = rows(scored(f"{HEAD}\n17,NA,C,T\n{ROW}\n"))
+    assert [row["VCFSCORE_NOTE"] for row in found] == ["no_variant", ""]
+
+
+@pytest.mark.parametrize(
+    ("cells", "notes"), [(('"a\nb"', "c"), ["a\nb", "c"]), (('"a', 'b"'), ['"a', 'b"'])]
+)
+def test_a_quote_in_a_tsv_joins_only_lines_that_are_no_rows(scored, cells, notes):
+    text = "".join(f"{line}\n" for line in (f"{HEAD},x", *(f"{ROW},{cell}" for cell in cells)))
+    assert [row["x"] for row in rows(scored(text.replace(",", "\t")), "\t")] == notes

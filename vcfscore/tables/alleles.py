@@ -1,21 +1,23 @@
 """The alleles in the rows of a table that is to be scored."""
 
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 
 from vcfscore.alleles.table import Alleles
-from vcfscore.arrays import Ints, offsets, owners
+from vcfscore.arrays import Ints, offsets, owners, ranges
 from vcfscore.config import assembly_named
 from vcfscore.errors import UsageError, VcfscoreError
+from vcfscore.ragged import Ragged
 from vcfscore.tables.cells import Batch
 from vcfscore.tables.table import Table, find_column, open_table
-from vcfscore.tables.variants import VARIANT_NAMES, Variant, VariantColumns
+from vcfscore.tables.variants import VARIANT_NAMES, VariantColumns
 
 _ANNOVAR_COLUMNS = ("Chr", "Start", "End", "Ref", "Alt")
 _ANNOVAR_ROW = re.compile(r"[\w.]+ \d+ \d+ ([ACGTN]+|[-0]) ([ACGTN]+|[-0])", re.IGNORECASE)
@@ -79,39 +81,48 @@ class RowAlleles:
     @classmethod
     def of(cls, batch: Batch) -> Self:
         columns = VariantColumns.of(batch.source, batch.columns)
-        rows = columns.read(batch)
-        counts = np.array([row[3].count(",") + 1 if row else 0 for row in rows], np.int64)
-        variants = list(filter(None, rows))
-        if len(variants) < counts.sum():
-            variants = [each for variant in variants for each in _split(variant)]
+        at = columns.places(batch)
+        listed = [[alt.strip(" -") for alt in (cell or "").split(",")] for cell in at.alt.meanings]
+        sizes = np.fromiter(map(len, listed), np.int64, len(listed))
+        counts = sizes[at.alt.code] * at.whole
+        row = owners(counts)
+        alt_code, ref_code = ranges(offsets(sizes)[at.alt.code], counts), at.ref.code[row]
+        alts = _ragged(chain(*listed, ["<DEL>"]))
+        refs = _ragged([*at.ref.meanings, "N"])
         # ANNOVAR writes 0 for a REF that is too long to spell out.
-        variants = [(*x[:2], "N", "<DEL>") if x[2] == "0" and not x[3] else x for x in variants]
-        alleles, row = Alleles.of(variants), owners(counts)
+        long = at.ref.equals("0")[row] & (alts.length[alt_code] == 0)
+        ref, alt = refs[np.where(long, -1, ref_code)], alts[np.where(long, -1, alt_code)]
+        contigs = tuple(dict.fromkeys(filter(None, at.chrom.meanings)))
+        numbers = {name: number for number, name in enumerate(contigs)}
+        contig = np.array([numbers.get(name or "", 0) for name in at.chrom.meanings], np.int64)
+        pos = at.pos[row]
+        alleles = Alleles(contigs, contig[at.chrom.code[row]], pos, ref, alt, pos + ref.length - 1)
         if (alleles.pos < 1).any():
             raise batch.error(row[alleles.pos.argmin()], columns.pos, "is not counted from 1")
         if columns.end is not None:
-            _read_ends(alleles, batch, row, columns.end)
+            _read_ends(alleles, batch, counts, columns.end)
         return cls(alleles, counts)
 
     def by_row(self, values: list[str], joint: str, absent: str) -> list[str]:
         """A cell for each row, from a value for each allele. In a list, `.` is no value."""
         if (self.counts == 1).all():
             return values
-        cells = [absent] * len(self.counts)
-        spans = zip(offsets(self.counts).tolist(), self.counts.tolist(), strict=True)
-        for row, (first, count) in enumerate(spans):
-            if own := values[first : first + count]:
-                cells[row] = joint.join(value or "." for value in own) if any(own) else ""
+        first = np.where(self.counts > 0, offsets(self.counts), -1).tolist()
+        cells = list(map([*values, absent].__getitem__, first))
+        for row in np.flatnonzero(self.counts > 1).tolist():
+            own = values[first[row] : first[row] + self.counts[row]]
+            cells[row] = joint.join(value or "." for value in own) if any(own) else ""
         return cells
 
 
-def _split(variant: Variant) -> list[Variant]:
-    return [(*variant[:3], alt.strip(" -")) for alt in variant[3].split(",")]
+def _ragged(texts: Iterable[str | None]) -> Ragged:
+    return Ragged.of((text or "").encode(errors="replace") for text in texts)
 
 
-def _read_ends(alleles: Alleles, batch: Batch, row: Ints, column: int) -> None:
+def _read_ends(alleles: Alleles, batch: Batch, counts: Ints, column: int) -> None:
     """Give symbolic alleles their span, and refuse the zero-based starts of a BED file."""
-    stated = _stated_ends(batch, column)[row]
+    row = owners(counts)
+    stated = batch.given_integers(column, counts > 0)[0][row]
     symbolic = alleles.alt.at(0) == ord("<")
     alleles.end[symbolic] = np.maximum(alleles.end, stated)[symbolic]
     snv = (alleles.ref.length == 1) & (alleles.alt.length == 1)
@@ -119,10 +130,3 @@ def _read_ends(alleles: Alleles, batch: Batch, row: Ints, column: int) -> None:
         raise batch.error(
             row[snv.argmax()], column, "is one past the start, as in BED; count starts from 1"
         )
-
-
-def _stated_ends(batch: Batch, column: int) -> Ints:
-    given = np.array([bool(text) for text in batch.text(column)], bool)
-    ends = np.zeros(len(batch), np.int64)
-    ends[given] = batch.where(given).integers(column)
-    return ends

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 
+BOM = "\ufeff"
 DELIMITERS = "\t;,| "  # a tie goes to the earlier
 _NAME_MARKS = re.compile(r"[\s_-]+")
 

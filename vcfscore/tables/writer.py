@@ -1,35 +1,40 @@
 """Writing a table so that a spreadsheet shows its text and runs none of it."""
 
-import csv
-import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain
 
 # Cells are matched after a NUL, which no table holds. Numbers and signs alone are no formulas.
 _FORMULA = re.compile(
     r"\0(?=[\t\r]|[ ]*[=+@-])(?![-+]?(?:\d*[.,]?\d+(?:[eE][-+]?\d+)?%?|inf|Inf)?[-+/]*[ ]*\0)"
 )
+_MAY_START_FORMULA = "\t\r=+@-"
 
 
 @dataclass(frozen=True)
 class Dialect:
+    """A cell that would be a formula gets an apostrophe before it."""
+
     delimiter: str
     newline: str
 
-    def format(self, rows: Sequence[Sequence[str]]) -> str:
-        """A cell that would be a formula gets an apostrophe before it."""
-        cells = "\0".join(["", *chain.from_iterable(rows), ""])
-        if _FORMULA.search(cells):
-            rows = [[_as_text(cell) for cell in row] for row in rows]
-        if not any(mark in cells for mark in (self.delimiter, *'"\r\n')):
-            return self.newline.join([*map(self.delimiter.join, rows), ""])
-        text = io.StringIO()
-        # Some versions of csv quote only the line breaks that are in its terminator.
-        csv.writer(text, delimiter=self.delimiter, lineterminator="\r\n\0").writerows(rows)
-        return text.getvalue().replace("\r\n\0", self.newline)
+    def row(self, cells: Iterable[str]) -> str:
+        return self.delimiter.join(map(self._cell, cells)) + self.newline
 
+    def rows(self, columns: Iterable[Sequence[str]]) -> str:
+        rows = zip(*map(self._column, columns), strict=True)
+        return self.newline.join([*map(self.delimiter.join, rows), ""])
 
-def _as_text(cell: str) -> str:
-    return f"'{cell}" if _FORMULA.match(f"\0{cell}\0") else cell
+    def _column(self, cells: Sequence[str]) -> Iterable[str]:
+        text = "\0".join(cells)
+        formula = any(map(text.__contains__, _MAY_START_FORMULA)) and _FORMULA.search(f"\0{text}\0")
+        if not (formula or self._needs_quotes(text)):
+            return cells
+        return map({cell: self._cell(cell) for cell in set(cells)}.__getitem__, cells)
+
+    def _cell(self, cell: str) -> str:
+        cell = f"'{cell}" if _FORMULA.match(f"\0{cell}\0") else cell
+        return '"' + cell.replace('"', '""') + '"' if self._needs_quotes(cell) else cell
+
+    def _needs_quotes(self, text: str) -> bool:
+        return self.delimiter in text or '"' in text or "\r" in text or "\n" in text
