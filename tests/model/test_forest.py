@@ -48,3 +48,20 @@ def test_any_size_of_tree_agrees_with_lightgbm(leaves, least):
 def test_the_shipped_model_agrees_with_lightgbm():
     for stage in read_model(SHIPPED_MODEL).stages:
         assert_as_lightgbm(stage.forest)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"use_missing": False}, {"zero_as_missing": True}, {"min_data_in_leaf": 9000}, {"codes": [3]}],
+    ids=["no missing", "zero as missing", "one leaf", "categories"],
+)
+def test_each_rule_for_a_split_agrees_with_lightgbm(settings):
+    random = np.random.default_rng(0)
+    values = random.integers(0, 6, (900, 4)).astype(float)
+    labels = values[:, 0] + 3 * (values[:, 3] % 2) > random.normal(4, size=900)
+    values[random.random(values.shape) < 0.1] = np.nan
+    settings = {"objective": "binary", "verbosity": -1, "feature_pre_filter": False, **settings}
+    data = lightgbm.Dataset(values, labels, categorical_feature=settings.pop("codes", "auto"))
+    booster = lightgbm.train(settings | {"num_threads": 1}, data, 6)
+    found = Forest(booster.model_to_string()).predict(values.T)
+    np.testing.assert_allclose(found, booster.predict(values, raw_score=True), rtol=0, atol=1e-9)

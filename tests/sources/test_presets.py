@@ -8,7 +8,8 @@ import numpy as np
 import pybigtools
 import pytest
 
-from tests.sources.support import Lookup, lines_of, mended, records_of, table_source
+from tests.sources.support import Lookup, lines_of, mended, records_of, table_source, vcf_source
+from vcfscore.config import DeclaredFeature
 from vcfscore.errors import VcfscoreError
 
 GNOMAD_SLICES = {
@@ -223,6 +224,8 @@ def test_bigwig(data, file, name, feature, contig):
         ("phylop", "hg38.phyloP470way.bg.gz", ["phylop470"]),
         ("phastcons30", "x.gz", ["phastcons30"]),
         ("cons", "hg19.100way.phastCons.bg.gz", ["phastcons100"]),
+        ("phylop", "241-mammalian-2020v2.bg.gz", ["phylop241"]),
+        ("gerp", "gerp_conservation_scores.homo_sapiens.bg.gz", ["gerp_ensembl"]),
         ("siphy", "x.gz", ["siphy"]),
         ("phylop_primates", "x.gz", []),
     ],
@@ -304,3 +307,40 @@ def test_constraint_is_that_of_the_scored_or_the_main_transcript(tmp_path):
 def test_gene_tables_as_people_save_them(tmp_path, text):
     (path := tmp_path / "genes.csv").write_text(text)
     assert of_gene(path, "A") == {"loftool": 0.5}
+
+
+def test_a_symbol_that_has_been_retired_stands_for_the_scored_gene(tmp_path):
+    entries = {5: ["GBA"], 6: ["MTX1"], 7: ["GBA1", "GBAP9"]}
+    rows = [
+        f"1 {pos} A C SpliceAI="
+        + ",".join(f"C|{gene}|0.{n}|0|0|0|1|1|1|1" for n, gene in enumerate(genes, 1))
+        for pos, genes in entries.items()
+    ]
+    lookup = Lookup(vcf_source(tmp_path / "s.gz", rows, {"SpliceAI": ".,String"}), "SYMBOL,DS_AG")
+    assert lookup.copy(*(f"1 {pos} A C GBA1" for pos in entries)) == ["GBA 0.1", ". .", "GBA1 0.1"]
+
+
+def test_of_other_transcripts_scores_dbnsfp_gives_the_most_damaging(tmp_path):
+    text = "#chr pos(1-based) ref alt hg19_pos(1-based) genename Ensembl_transcriptid "
+    text += "SIFT_score PROVEAN_score REVEL_score Aloft_prob_Dominant\n"
+    text += "1 5 A C 5 G;G T1;T2 0.9;0.01 -7;1 0.2;0.8 .;.\n"
+    fields = "SIFT_score,PROVEAN_score,REVEL_score,Aloft_prob_Dominant"
+    lookup = Lookup(table_source(tmp_path / "s.gz", text), fields)
+    assert lookup.copy("1 5 A C G T9", "1 5 A C G T1") == ["0.01 -7 0.8 .", "0.9 -7 0.2 ."]
+    assert {field.type for field in lookup.sources.copied_fields} == {"Float"}
+
+
+def test_a_gene_tables_numbers_keep_their_digits_and_are_never_guessed(tmp_path):
+    text = "gene;x;cases\nA;\N{MINUS SIGN}1.234,50;1.200\nB;0,5;7\n"
+    (path := tmp_path / "genes.csv").write_text(text, "utf-8")
+    lookup = Lookup(path, "x,cases")
+    assert lookup.copy("1 5 A C A") == ["-1234.50 1.200"]
+    assert [field.type for field in lookup.sources.copied_fields] == ["Float", "String"]
+    with pytest.raises(VcfscoreError, match=r"line 2, column cases: .* thousands mark"):
+        Lookup(path, features=(DeclaredFeature("cases", "cases"),))
+
+
+def test_a_gene_table_with_no_gene_is_refused(tmp_path):
+    (path := tmp_path / "genes.csv").write_text("gene,x\n,1\n")
+    with pytest.raises(VcfscoreError, match="names no gene"):
+        Lookup(path)

@@ -1,22 +1,23 @@
 """One value for each query out of the rows that match it, whatever their order.
 
 In turn: other genes' values are dropped; the preset's best row is taken; the scored transcript's
-value is preferred; of numbers the largest is taken, and different texts are joined by "&".
+value is preferred; of numbers the most damaging is taken, and different texts are joined by "&".
 """
 
-import re
 from dataclasses import dataclass
+from functools import cache
 from itertools import groupby
 
 import numpy as np
 
 from vcfscore.alleles.normalise import UPPER
 from vcfscore.arrays import Bools, Floats, Ints, offsets, owners, run_starts
+from vcfscore.genes.pack import embedded_pack
 from vcfscore.ragged import Ragged, byte_set, stacked
 from vcfscore.sources.join import Matches
-from vcfscore.sources.presets import Preset
+from vcfscore.sources.presets import Preset, covers
 from vcfscore.sources.text import blanked, numbers
-from vcfscore.vcf.scan import numbered, split
+from vcfscore.vcf.scan import distinct, numbered, split
 
 _LIST_MARK, _VERSION_MARK = ord(";"), byte_set(b".")
 
@@ -39,12 +40,19 @@ class Keys:
 class _Naming:
     """Where a row's list of genes or transcripts names the wanted one."""
 
-    def __init__(self, listed: Ragged, wanted: Ragged, versioned: bool = False) -> None:
+    def __init__(self, listed: Ragged, wanted: Ragged, query: Ints, genes: bool) -> None:
+        """`wanted` has a name for each query, and `query` says whose each row is."""
         names, self._counts = split(listed, _LIST_MARK)
-        if versioned:
+        if not genes:
             names, wanted = unversioned(names), unversioned(wanted)
         row = owners(self._counts)
-        self._item = names.mapped(UPPER).equals(wanted.mapped(UPPER)[row]) & (names.length > 0)
+        asker, names = query[row], names.mapped(UPPER)
+        wanted = wanted[asker].mapped(UPPER)
+        self._item = names.equals(wanted) & (names.length > 0)
+        if genes:
+            # Sources keep the symbols of their day: SpliceAI's GBA is now GBA1.
+            unnamed = ~np.isin(asker, asker[self._item]) & (names.length > 0) & (wanted.length > 0)
+            self._item[unnamed] = _current(wanted[unnamed]) & ~_current(names[unnamed])
         self.row: Bools = np.bincount(row[self._item], minlength=len(listed)) > 0
 
     def items(self, counts: Ints, aligned: bool) -> Bools:
@@ -69,9 +77,9 @@ class Choice:
         self._gene = self._transcript = None
         self._exclusive = self._foreign = np.zeros(len(query), bool)
         if scored and keys.transcript:
-            self._transcript = _Naming(text[keys.transcript], scored[1][query], versioned=True)
+            self._transcript = _Naming(text[keys.transcript], scored[1], query, genes=False)
         if scored and keys.gene:
-            self._gene = _Naming(text[keys.gene], scored[0][query])
+            self._gene = _Naming(text[keys.gene], scored[0], query, genes=True)
             self._exclusive = (scored[0].length[query] > 0) & (text[keys.gene].length > 0)
             self._foreign = self._exclusive & ~self._gene.row
         self._repeats = _repeats(query)
@@ -86,7 +94,7 @@ class Choice:
             return (
                 (query, values) if values.length.all() else _only(values.length > 0, query, values)
             )
-        aligned = not (preset.unaligned and re.search(preset.unaligned, field))
+        aligned = not covers(preset.unaligned, field)
         counts = np.ones(len(query), np.int64)
         if preset.listed and (aligned or numeric):
             values, counts = split(values, _LIST_MARK)
@@ -97,18 +105,20 @@ class Choice:
         for naming, worth in ((self._gene, 1), (self._transcript, 2)):
             if naming:
                 closeness += naming.items(counts, aligned) * worth
-        if not (preset.site_wide and re.search(preset.site_wide, field)):
+        if not covers(preset.site_wide, field):
             kept &= ~self._exclusive[row] | (closeness > 0)
         kept &= _at_top(query, np.where(kept, closeness, -1))
-        return merged(self._name, *_only(kept, query, values), numeric)
+        least = covers(preset.falling, field)
+        return merged(self._name, *_only(kept, query, values), numeric, least)
 
 
-def merged(name: str, query: Ints, values: Ragged, numeric: bool) -> Values:
-    """The largest number, or all the different texts, of each query."""
+def merged(name: str, query: Ints, values: Ragged, numeric: bool, least: bool = False) -> Values:
+    """The largest or least number, or all the different texts, of each query."""
     if not _repeats(query):
         return query, values
     hashes = values.hashes()
-    order = np.lexsort((hashes, -numbers(name, values), query) if numeric else (hashes, query))
+    ranks = [numbers(name, values) * (1 if least else -1)] if numeric else []
+    order = np.lexsort((hashes, *ranks, query))
     query, values, hashes = query[order], values[order], hashes[order]
     first = run_starts(query)
     if numeric:
@@ -125,6 +135,18 @@ def merged(name: str, query: Ints, values: Ragged, numeric: bool) -> Values:
 
 def unversioned(identifiers: Ragged) -> Ragged:
     return identifiers.head(identifiers.find(_VERSION_MARK))
+
+
+def _current(symbols: Ragged) -> Bools:
+    names, number = distinct(symbols)
+    return np.array([name in _current_symbols() for name in names], bool)[number]
+
+
+@cache
+def _current_symbols() -> frozenset[str]:
+    pack = embedded_pack("GRCh38")
+    symbols = (*pack.proteins.gene.tolist(), *pack.placement.gap_genes.tolist())
+    return frozenset(symbol.decode().upper() for symbol in symbols)
 
 
 def _only(kept: Bools, query: Ints, values: Ragged) -> Values:

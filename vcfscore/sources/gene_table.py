@@ -15,8 +15,8 @@ from vcfscore.sources.access import File
 from vcfscore.sources.head import inflated
 from vcfscore.sources.part import Description, Field
 from vcfscore.sources.presets import Preset, find_field, presets, recognise
-from vcfscore.sources.text import is_number
 from vcfscore.tables import ENCODING, ENCODING_ERRORS, Batch, Table
+from vcfscore.tables.cells import Commas
 from vcfscore.vcf.scan import distinct
 
 MAX_ROWS = 2_000_000
@@ -31,20 +31,22 @@ class GeneTable:
             table, preset = _opened(file.name, lines, head, spec)
             names = [name for name in table.columns if name]
             genes, transcript = _key_columns(table, spec, preset)
-            held = [feature.field for feature in preset.features_of(names, ())]
+            features = list(preset.features_of(names, ()))
+            held = [feature.field for feature in features]
             held += filter(None, (find_field(names, [name]) for name in wanted))
-            cells = _cells(table, preset, filter(None, (*held, *genes, transcript)))
+            rows = _rows(table, preset, [*filter(None, (*held, *genes, transcript))])
 
-        fields = dict.fromkeys(names, Field("String"))
-        self.text = {}
+        numeric = {each.field for each in features if not each.pattern}
+        numeric |= {find_field(names, [each.field]) or "" for each in spec.features}
+        fields, self.text = dict.fromkeys(names, Field("String")), {}
         for name in held:
-            # Spreadsheets in many countries write a decimal comma.
-            pointed = [cell.replace(table.decimal, ".") for cell in cells[name]]
-            numeric = all(is_number(cell) for cell in set(pointed) if cell)
-            kind = "Float" if numeric and spec.types.get(name) != "String" else "String"
-            column = pointed if kind == "Float" else cells[name]
+            stated = spec.types.get(name, "Float" if name in numeric else None)
+            kind, column = _typed(rows, rows.columns.index(name), stated, table.decimal)
             fields[name] = Field(kind, name)
             self.text[name] = Ragged.of(cell.encode(ENCODING, ENCODING_ERRORS) for cell in column)
+        cells = {x: rows.text(rows.columns.index(x)) for x in filter(None, (*genes, transcript))}
+        if not any(map(any, cells.values())):
+            raise VcfscoreError(f"{file.name}: names no gene in its column {next(iter(cells))}")
         # Later columns hold older symbols, which count only where no row has the symbol now.
         self._by_gene: dict[str, list[int]] = {}
         for name in reversed(genes):
@@ -74,15 +76,28 @@ def _opened(name: str, lines: Iterable[str], head: str, spec: SourceSpec) -> tup
     return table, recognise(spec, "gene", table.columns, head)
 
 
-def _cells(table: Table, preset: Preset, names: Iterable[str]) -> dict[str, list[str]]:
-    cells: dict[str, list[str]] = {name: [] for name in names}
+def _rows(table: Table, preset: Preset, names: list[str]) -> Batch:
+    """Those that the preset keeps, with only the named columns."""
+    whole = Batch(table.name, names, [], [], Commas.UNKNOWN)
+    columns = list(map(table.columns.index, names))
     for batch in table.batches():
         if batch.lines[-1] > MAX_ROWS:
             raise VcfscoreError(f"{table.name}: a gene table may have at most {MAX_ROWS:,} rows")
         batch = batch.where(_kept(batch, table, preset))
-        for name, column in cells.items():
-            column += batch.text(table.columns.index(name))
-    return cells
+        whole.rows.extend([row[at] for at in columns] for row in batch.rows)
+        whole.lines.extend(batch.lines)
+    return whole
+
+
+def _typed(rows: Batch, column: int, stated: str | None, decimal: str) -> tuple[str, list[str]]:
+    """A column's type and cells. Unless its type is stated, one cell of text makes it text."""
+    try:
+        if stated != "String":
+            return "Float", rows.numerals(column, decimal)
+    except VcfscoreError:
+        if stated:
+            raise
+    return "String", rows.text(column)
 
 
 def _key_columns(table: Table, spec: SourceSpec, preset: Preset) -> tuple[list[str], str]:

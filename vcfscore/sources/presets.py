@@ -38,6 +38,7 @@ class Preset:
     signature: str = ""
     unless: str = ""
     named: str = ""
+    unless_file: str = ""  # a file whose name shows that the source's name misleads
     variant: str = ""  # finds the part of a feature's name that the source's name gives
     default_variant: str = ""
 
@@ -56,6 +57,7 @@ class Preset:
     listed: bool = False  # cells hold a value a transcript, joined by ";"
     unaligned: str = ""  # fields whose lists do not follow the transcripts
     site_wide: str = ""  # fields that hold for any gene
+    falling: str = ""  # fields in which the lower value is the more damaging
     rank: Sequence[str] = ()  # of repeated rows, the one with the largest of these is taken
 
     family: str = ""
@@ -66,7 +68,7 @@ class Preset:
             bool(self.needs or self.signature)
             and all(find_field(fields, [name]) for name in self.needs)
             and bool(re.search(self.signature, head))
-            and not (self.unless and re.search(self.unless, head))
+            and not covers(self.unless, head)
         )
 
     def holds(self, assembly: str, fields: Collection[str]) -> bool:
@@ -120,11 +122,17 @@ def recognise(
     for preset in candidates:
         if preset.fits(fields, head):
             return preset
+    named = [x for x in candidates if x.named and not covers(x.unless_file, file_name)]
     for label in (spec.name, file_name):
-        for preset in candidates:
-            if preset.named and re.search(preset.named, label, re.IGNORECASE):
+        for preset in named:
+            if re.search(preset.named, label, re.IGNORECASE):
                 return replace(preset, unpadded=False)  # not the publisher's own file
     return Preset()
+
+
+def covers(pattern: str, text: str) -> bool:
+    """A pattern that a preset leaves empty covers nothing."""
+    return bool(pattern and re.search(pattern, text))
 
 
 def find_field(fields: Collection[str], names: Iterable[str]) -> str | None:
