@@ -16,8 +16,8 @@ from vcfscore.sources.access import PLACEHOLDER, LocalFile, shown
 from vcfscore.sources.head import inflated
 from vcfscore.sources.remote import Client
 from vcfscore.sources.source import Source
+from vcfscore.sources.tidy import write_bgzf
 from vcfscore.sources.transfer import Transfer
-from vcfscore.vcf.bgzf import EOF_BLOCK, compress
 
 
 @dataclass(frozen=True)
@@ -89,10 +89,7 @@ def _indexed(original: Path, kind: str) -> Path:
     from pysam.utils import SamtoolsError
 
     path = original.with_suffix(".bgz")
-    with whole_file(path) as partial, partial.open("wb") as output:
-        for piece in _sorted_bed(original) if kind == "bed" else _pieces(original):
-            output.writelines(compress(piece, 4))
-        output.write(EOF_BLOCK)
+    write_bgzf(path, _sorted_bed(original) if kind == "bed" else _pieces(original))
     try:
         if kind == "fasta":
             pysam.faidx(str(path))

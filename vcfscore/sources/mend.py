@@ -1,18 +1,23 @@
 """The shell command that turns a source as published into an indexed one."""
 
 import re
-from pathlib import PurePath
-from shlex import quote
+import shutil
+import sys
+from pathlib import Path, PurePath
+from shlex import join, quote
 
-from vcfscore.config import SourceSpec
+from vcfscore.config import SourceSpec, is_address
 from vcfscore.sources.head import Head
 from vcfscore.sources.table_rows import Columns
+from vcfscore.tables import open_table
+from vcfscore.tables.variants import VARIANT_NAMES
 
 _TO_TABS = (
     'import csv, sys; sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace"); '
     'sys.stdout.writelines("\\t".join(row) + "\\n" '
     "for row in csv.reader(sys.stdin, delimiter=sys.argv[1]))"
 )
+_MAX_TIDIED = 20 << 20  # bytes; larger tables come from programs, not from spreadsheets
 
 
 def indexing_command(path: str, head: Head, spec: SourceSpec, assembly: str) -> str | None:
@@ -24,16 +29,13 @@ def indexing_command(path: str, head: Head, spec: SourceSpec, assembly: str) -> 
             return f"tabix -f -p vcf {quote(path)}"
         return _rewriting(reading, head, [], 1, 2, f"{stem}.sorted.vcf.gz", "-p vcf")
 
+    if tidying := _tidying(path, head, spec, stem):
+        return tidying
     columns = Columns(path, head, spec)
     preset, conditions = columns.preset, []
-    chrom, start, end = (columns.find(role) for role in ("chrom", "start", "end"))
-    position = columns.find("pos")
+    chrom, position, end = _placing(columns, path)
     if found := columns.numbered(preset.positions.get(assembly, ())):
         chrom, position = found
-    # A start beside an end is BED's, from zero, unless the table is one of alleles.
-    named_bed = re.search(r"\.bed(graph)?\b", PurePath(path).name, re.IGNORECASE)
-    bed = position is None and end is not None and (named_bed or not columns.has_alleles)
-    position = start if position is None else position
     if chrom is None or position is None:
         return None
     if preset.positions or preset.mixed:  # some rows have no place on this assembly
@@ -42,8 +44,8 @@ def indexing_command(path: str, head: Head, spec: SourceSpec, assembly: str) -> 
         conditions.append(f'${position + 1} != ""')
     if preset.mixed and (found := columns.numbered([preset.assembly_column])):
         conditions.append(f"${found[0] + 1} ~ /{assembly}/")
-    last = end if bed and end is not None else position
-    options = f"-s {chrom + 1} -b {position + 1} -e {last + 1}" + " -0" * bool(bed)
+    bed = end is not None
+    options = f"-s {chrom + 1} -b {position + 1} -e {(end or position) + 1}" + " -0" * bed
 
     plain = head.separator == "\t" and not head.quoted
     if head.packing == "bgzf" and plain and position == 1:  # publishers sort on the second column
@@ -56,6 +58,33 @@ def indexing_command(path: str, head: Head, spec: SourceSpec, assembly: str) -> 
     tag = assembly if preset.positions or preset.mixed else "sorted"
     output = f"{stem}.{tag}.{'bed' if bed else 'tsv'}.gz"
     return _rewriting(reading, head, conditions, chrom + 1, position + 1, output, options)
+
+
+def _placing(columns: Columns, path: str) -> tuple[int | None, int | None, int | None]:
+    """The columns of the contig, the position and, where that is BED's from zero, the end."""
+    chrom, pos, start, end = map(columns.find, ("chrom", "pos", "start", "end"))
+    named_bed = re.search(r"\.bed(graph)?\b", PurePath(path).name, re.IGNORECASE)
+    bed = pos is None and (named_bed or not columns.has_alleles)
+    return chrom, start if pos is None else pos, end if bed else None
+
+
+def _tidying(path: str, head: Head, spec: SourceSpec, stem: str) -> str | None:
+    """For a table with a header that a person may have saved, which awk would misread."""
+    if is_address(path) or head.packing != "none" or Path(path).stat().st_size > _MAX_TIDIED:
+        return None
+    with open_table(path, (*VARIANT_NAMES, *spec.columns.values())) as table:
+        names = table.columns
+    if any(name.isdecimal() for name in names[:3]):  # no header
+        return None
+    columns = Columns(path, Head("none", (), ("\t".join(names).encode(),)), spec)
+    chrom, position, end = _placing(columns, path)
+    if chrom is None or position is None or columns.preset.keyed_by == "allele":
+        return None
+    program = ["vcfscore"] if shutil.which("vcfscore") else [sys.executable, "-m", "vcfscore"]
+    options = [f"--chrom={names[chrom]}", f"--pos={names[position]}"]
+    options += [] if end is None else [f"--end={names[end]}", "-0"]
+    output = f"{stem}.sorted.{'tsv' if end is None else 'bed'}.gz"
+    return join([*program, "sources", "index", path, *options, "-o", output])
 
 
 def _rewriting(

@@ -1,0 +1,95 @@
+"""`vcfscore sources index` and `compile`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from vcfscore.cli.options import (
+    AssemblyOption,
+    ConfigOption,
+    PackOption,
+    SourceOption,
+)
+from vcfscore.cli.sources.shared import NAMES_HELP, chosen, say
+from vcfscore.errors import UsageError
+
+
+def index(
+    table: Annotated[Path, Argument(help="CSV or TSV with a header, of up to two million rows.")],
+    output: Annotated[Path, Option("-o", "--output", help="The file to write, beside its .tbi.")],
+    chrom: Annotated[str, Option(metavar="COLUMN", help="Holds the chromosome.")] = "chrom",
+    pos: Annotated[str, Option(metavar="COLUMN", help="Holds the position or start.")] = "pos",
+    end: Annotated[str | None, Option(metavar="COLUMN", help="Holds an interval's end.")] = None,
+    zero_based: Annotated[
+        bool, Option("-0", "--zero-based", help="Starts count from zero, as in BED.")
+    ] = False,
+) -> None:
+    """Sort, bgzip and index your own table of alleles or positions, as a spreadsheet saved it."""
+    from vcfscore.sources.tidy import tidy_table
+
+    written, unplaced = tidy_table(table, output, chrom, pos, end, zero_based)
+    left_out = f", and {unplaced:,} with no chromosome or position left out" * bool(unplaced)
+    say(f"{output}: {written:,} rows{left_out}; use it with -s NAME={output}")
+
+
+def compile_(
+    output: Annotated[Path, Option("-o", "--output", help="The store to write.")],
+    names: Annotated[list[str] | None, Argument(metavar="SOURCE", help=NAMES_HELP)] = None,
+    fields: Annotated[
+        str,
+        Option(metavar="A,B", help="Fields to keep. Default: those of its features and copies."),
+    ] = "",
+    around_genes: Annotated[
+        bool, Option("--around-genes", help="Keep only rows near coding exons and splice sites.")
+    ] = False,
+    margin: Annotated[int, Option(min=0, help="How near, in bases.")] = 100,
+    threads: Annotated[
+        int, Option(min=0, max=256, help="Contigs at a time. Default: up to 4.")
+    ] = 0,
+    sources: SourceOption = None,
+    config: ConfigOption = None,
+    assembly: AssemblyOption = None,
+    pack: PackOption = None,
+) -> None:
+    """Turn a large source into a small, quick store that gives the same values. Resumes."""
+    from rich.filesize import decimal
+
+    from vcfscore.pipeline import default_threads
+    from vcfscore.sources.compile import compile_store
+    from vcfscore.sources.part import Windows
+    from vcfscore.sources.source import Source
+
+    settings = chosen([*(names or ()), *(sources or ())], config, assembly=assembly, pack=pack)
+    if len(settings.sources) != 1:
+        raise UsageError("name one source to compile; repeat NAME=PATH to give it several files")
+    (spec,) = settings.sources
+    listed = [field.strip() for field in fields.split(",") if field.strip()]
+    kept = listed or [each.field for each in settings.copy if each.source == spec.name]
+    source = Source(spec, kept, settings.assembly)
+    assembly, regions = settings.assembly, None
+    if around_genes:
+        from vcfscore.genes.pack import embedded_pack, open_pack
+
+        stated = [assembly, spec.assembly, *(each.description.assembly for each in source.members)]
+        assembly = next(filter(None, stated), None)
+        if not (settings.pack or assembly):
+            raise UsageError(f"{spec.name} does not state its assembly; add --assembly")
+        genes = (
+            open_pack(settings.pack, assembly) if settings.pack else embedded_pack(str(assembly))
+        )
+
+        def regions(contig: str) -> Windows:
+            return Windows(*genes.coding_spans(contig, margin))
+
+    compile_store(
+        source,
+        output,
+        kept,
+        features=not listed,
+        regions=regions,
+        assembly=assembly,
+        threads=threads or default_threads(),
+        report=say,
+    )
+    say(f"{output}: {decimal(output.stat().st_size)}; use it with -s {spec.name}={output}")
