@@ -62,7 +62,7 @@ def test_the_users_own_file_is_read_unless_another_is_given(config, tmp_path, mo
         ("fasta = ", "not valid TOML.*"),
         ('fastq = "x"', "unknown key 'fastq'"),
         ("fasta = 3", "must be text"),
-        ('assembly = "mm10"', "use GRCh38 or GRCh37"),
+        ('assembly = "mm10"', "config.toml: unknown assembly"),
         ("[sources.a]\ncopy = []", "needs path"),
         ('[sources.a]\npath = "x"\ncopy = "AF"', "copy must be a list"),
         ('sources."a b" = "x"', "cannot be a name"),

@@ -101,9 +101,10 @@ def load_settings(config: Path | None = None, **overrides: Any) -> Settings:
     return replace(settings, sources=tuple(sources.values()), copy=copy, **given)
 
 
-def assembly_named(name: str) -> str:
+def assembly_named(name: str, place: object = "") -> str:
     if name.lower() not in _ASSEMBLIES:
-        raise UsageError(f"unknown assembly {name!r}: use GRCh38 or GRCh37")
+        problem = f"unknown assembly {name!r}: use GRCh38 or GRCh37"
+        raise UsageError(f"{place}: {problem}" if place else problem)
     return _ASSEMBLIES[name.lower()]
 
 
@@ -170,7 +171,7 @@ def read_config(path: Path) -> Settings:
         if isinstance(entry, dict)
         for wanted in entry.get("copy", ())
     )
-    assembly = assembly_named(table["assembly"]) if "assembly" in table else None
+    assembly = assembly_named(table["assembly"], path) if "assembly" in table else None
     return Settings(assembly, sources=specs, copy=tuple(copy), **files)
 
 
@@ -191,7 +192,7 @@ def _source(name: str, entry: Any, config: Path) -> SourceSpec:
         checked_name(name, place),
         tuple(_located(path, config.parent) for path in paths),
         entry.get("preset"),
-        assembly_named(entry["assembly"]) if "assembly" in entry else None,
+        assembly_named(entry["assembly"], place) if "assembly" in entry else None,
         columns,
         types,
         tuple(_feature(k, v, f"{place}.features") for k, v in entry.get("features", {}).items()),

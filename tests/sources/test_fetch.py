@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from tests.sources.support import GNOMAD, Lookup, vcf_source
+from tests.sources.support import GNOMAD, Lookup, bgzipped, vcf_source
 from vcfscore.alleles.fasta import Fasta
 from vcfscore.config import load_settings
 from vcfscore.errors import VcfscoreError
@@ -97,3 +97,18 @@ def test_the_reference_is_checked_against_the_publishers_list(server, tmp_path):
     (config := tmp_path / "config.toml").write_text("[sources.other]\npath = 'x'\n")
     add_to_config(config, "fasta", fetched(server, "fasta", tmp_path), "GRCh38")
     assert Fasta(load_settings(config).fasta).lengths == {"1": 4}
+
+
+def test_a_files_own_checksum_counts_under_any_name(server, tmp_path):
+    server.files[place("clinvar")] = server.files[place("clinvar") + ".tbi"] = b"spoiled"
+    server.files[place("clinvar") + ".md5"] = b"0" * 32 + b"  /pub/clinvar_20260404.vcf.gz\n"
+    with pytest.raises(VcfscoreError, match="MD5"):
+        fetched(server, "clinvar", tmp_path)
+
+
+def test_a_bgzipped_gene_table_needs_no_index(server, tmp_path):
+    text = "gene\tchromosome\tstart_position\tlof.pLI\tlof.oe_ci.upper\nA\tchrX\t5\t0.9\t0.2\n"
+    address = urlsplit(downloads()["constraint"].addresses["any"]).path
+    server.files[address] = bgzipped(tmp_path / "original", text).read_bytes()
+    found = Lookup(fetched(server, "constraint", tmp_path)).features("X 5 A C A")
+    assert found == {"gnomad_pli": 0.9, "gnomad_loeuf": 0.2}

@@ -34,7 +34,9 @@ class Transfer:
         if sums and not md5:
             folder, _, name = address.rpartition("/")
             with client.get(f"{folder}/{sums.format(name=name)}") as response:
-                line = rf"(?m)^([0-9a-f]{{32}})\s+(\S*[/*])?{re.escape(name)}\s*$"
+                # A file's own checksum may name it by the dated name that it is a link to.
+                named = r"\b" if "{name}" in sums else rf"\s+(\S*[/*])?{re.escape(name)}\s*$"
+                line = rf"(?m)^([0-9a-f]{{32}}){named}"
                 listed = re.search(line, response.text) if response.ok else None
             md5 = listed[1] if listed else None
         return cls(address, target, size, stamp, md5)
