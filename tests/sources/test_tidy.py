@@ -28,7 +28,7 @@ def tidied(vcfscore, tmp_path):
     [
         "chrom,pos,ref,alt,x,note\r17,7674220,C,T,-1250.5,a b\r17,5,-,GG,0.5,c\r",
         'note, x, ALT, REF, POS, CHROM\n"a\nb", -1250.5, T, C, 7674220.0, 17.0\n'
-        'c, 0.5, GG, -, 5, 17',
+        "c, 0.5, GG, -, 5, 17",
         "\ufeffCases;;\r\nChr;Start;End;Ref;Alt;x;note\r\n;bp;bp;;;;\r\n;;;;;;\r\n"
         "17;7.674.220;7.674.220;C;T;\N{MINUS SIGN}1.250,5;a b\r\n17;5;5;-;GG;0,5;c\r\n",
     ],
