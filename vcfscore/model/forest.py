@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vcfscore.arrays import Floats, Ints, offsets, owners
+from vcfscore.errors import VcfscoreError
 from vcfscore.model.binning import Binning
 
 _BLOCK_BYTES = 1 << 18  # of masks at a time, to stay in the processor's cache
@@ -46,6 +47,11 @@ class _Tables:
         def column(key: str, kind: type = np.int64) -> NDArray[Any]:
             return np.fromstring(" ".join(lines[key]), kind, sep=" ")
 
+        # LightGBM would evaluate these too, but not to log-odds that stages can add up.
+        if lines["objective"] != ["binary sigmoid:1"] or "average_output" in lines:
+            raise VcfscoreError("the model is no plain binary booster; make it with vcfscore train")
+        if "1" in lines.get("is_linear", ()):
+            return None
         leaves, decision = column("num_leaves"), column("decision_type")
         if leaves.max() > 64 or (decision & (_CATEGORICAL | _ZERO_IS_MISSING)).any():
             return None
