@@ -97,7 +97,7 @@ class IndexedText:
         last = max(end for _, end in extents.values())
         try:
             for name, (begin, end) in extents.items():
-                cells = self._text_from(begin, end).split(b"\t", layout.contig)
+                cells = self._text_from(begin, end).partition(b"\n")[0].split(b"\t", layout.contig)
                 if [cell.strip() for cell in cells[layout.contig - 1 :][:1]] != [name.encode()]:
                     return False
             rest = self._text_from(last, file_end).splitlines()
