@@ -4,22 +4,26 @@ from urllib.parse import unquote
 
 import numpy as np
 
-from vcfscore.arrays import ranges
+from vcfscore.arrays import offsets
 from vcfscore.ragged import Ragged
 
 
 def strings(values: Ragged) -> list[str]:
     """The values must hold no line feed, as no part of a VCF record does."""
-    lines = np.full(values.length.sum() + len(values), ord("\n"), np.uint8)
-    room = values.length + 1
-    lines[ranges(np.cumsum(room) - room, values.length)] = values.flat()
-    return lines.tobytes().decode(errors="surrogateescape").split("\n")[:-1]
+    return _lines(values).split("\n")[:-1]
 
 
 def unescaped(values: Ragged) -> list[str]:
     """From INFO text, with its percent-encoding undone."""
-    texts = strings(values)
-    if ord("%") not in values.flat():
-        return texts
-    joined = "\0".join(texts).replace("%00", "")
-    return unquote(joined, errors="surrogateescape").split("\0")
+    text = _lines(values).replace("%3D", "=")  # of synonymous changes: nearly all that there is
+    if "%" not in text:
+        return text.split("\n")[:-1]
+    joined = text.replace("\n", "\0").replace("%00", "")
+    return unquote(joined, errors="surrogateescape").split("\0")[:-1]
+
+
+def _lines(values: Ragged) -> str:
+    room = values.length + 1
+    lines = np.full(room.sum(), ord("\n"), np.uint8)
+    values.put(lines, offsets(room))
+    return lines.tobytes().decode(errors="surrogateescape")
