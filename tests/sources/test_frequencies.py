@@ -1,6 +1,14 @@
 import pytest
 
-from tests.sources.support import GNOMAD, Lookup, Sequence, table_source, vcf_source
+from tests.sources.support import (
+    GNOMAD,
+    Lookup,
+    Sequence,
+    indexed,
+    table_source,
+    vcf_source,
+    vcf_text,
+)
 from vcfscore.config import DeclaredFeature
 from vcfscore.errors import VcfscoreError
 
@@ -53,3 +61,13 @@ def test_any_numeric_column_can_be_declared_a_feature(tmp_path):
     assert lookup.features("1 5 A G") == {"af": 0}
     with pytest.raises(VcfscoreError, match="needs numbers"):
         Lookup(path, features=(DeclaredFeature("note", "note"),))
+
+
+def test_the_frequency_of_a_row_that_failed_is_copied_but_not_used(tmp_path):
+    rows = {"PASS": "1 5 A C AF=0.1", "AS_VQSR": "1 6 A C AF=0.2", "AC0": "1 7 A C AF=0"}
+    text = vcf_text(rows.values(), INFO)
+    for verdict in rows:
+        text = text.replace("\t.\t.\tAF", f"\t.\t{verdict}\tAF", 1)
+    lookup, asked = Lookup(indexed(tmp_path / "s.gz", text), "AF"), [x[:7] for x in rows.values()]
+    assert lookup.feature("af", *asked) == [0.1, None, 0]
+    assert lookup.copy(*asked) == ["0.1", "0.2", "0"]

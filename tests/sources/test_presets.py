@@ -47,6 +47,7 @@ def alleles_of(path):
         f"{row[0]} {row[1]} {row[3]} {alt}": {
             key: (value.split(",") * 9)[number] for key, value in info.items() if key[0] == "A"
         }
+        | {"passed": row[6] == "PASS"}
         for row, info in records_of(path)
         for number, alt in enumerate(row[4].split(","))
         if alt != "*"
@@ -67,6 +68,12 @@ def test_gnomad(published, name):
             expected = [
                 value or (0 if k else None) for value, k in zip(expected, known, strict=True)
             ]
+        for at, x in enumerate(alleles.values()):
+            if not x["passed"] and (
+                expected[at]
+                or (key.lower()[-3:] == "max" and x.get("AF", ".") != "." and float(x["AF"]))
+            ):
+                expected[at] = None
         assert lookup.feature(feature, *alleles) == expected
     assert set(lookup.sources.feature_families.values()) == {"population"}
 
@@ -74,7 +81,7 @@ def test_gnomad(published, name):
 def test_pooling_gives_gnomads_own_joint_frequencies(published):
     paths = [published(f"gnomad/v4.0.{kind}.chr1.vcf.bgz") for kind in ("exomes", "genomes")]
     exomes, genomes = map(alleles_of, paths)
-    shared = [allele for allele in exomes if allele in genomes]
+    shared = [allele for allele in exomes if allele in genomes and exomes[allele]["passed"]]
     assert len(shared) > 10
     for feature, key in (("af", "AF_joint"), ("af_afr", "AF_joint_afr"), ("af_xx", "AF_joint_XX")):
         expected = [float(exomes[allele][key]) for allele in shared]

@@ -45,6 +45,11 @@ def _weighted(member: Member, feature: Feature, answer: Answer) -> tuple[Floats,
         value[np.isnan(value) & (_weighted(member, beside, answer)[1] > 0)] = 0
     if feature.weight:
         weight = np.nan_to_num(_value_of(member, feature, feature.weight, answer), nan=1)
+    if feature.verdict:
+        # The carriers of a row that failed QC may be artefacts. That it has none (AC0) still holds.
+        allele, verdict = answer.values[feature.verdict]
+        failed = allele[~verdict.equals(b"PASS")]
+        weight[failed[value[failed] > 0]] = 0
     value[weight <= 0] = np.nan  # nobody was genotyped there
     return value, weight * ~np.isnan(value)
 

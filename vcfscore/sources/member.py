@@ -79,7 +79,7 @@ class Member:
 
     def fields_for(self, feature: Feature) -> set[str]:
         beside = self.features.get(feature.zero_beside or "")
-        own = set(filter(None, (feature.field, feature.weight)))
+        own = set(filter(None, (feature.field, feature.weight, feature.verdict)))
         return own | self.fields_for(beside) if beside else own
 
     def is_numeric(self, field: str) -> bool:

@@ -21,6 +21,7 @@ class Feature:
     frequency: bool = False  # an allele that was looked up and is absent has the value 0
     weight: str | None = None  # the field of allele numbers, by which files are pooled
     zero_beside: str | None = None  # rows leave the field out if it is 0 and this feature is known
+    verdict: str | None = None  # the field that says whether the publisher trusts the row
     per_base: bool = False  # belongs to the position, though the rows are alleles
     pattern: str | None = None  # its group is the number
     presence: bool = False  # the number is whether the pattern is found
@@ -60,6 +61,7 @@ class Preset:
     falling: str = ""  # fields in which the lower value is the more damaging
     rank: Sequence[str] = ()  # of repeated rows, the one with the largest of these is taken
 
+    verdict: str = ""  # as in `Feature`
     family: str = ""
     features: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
 
@@ -83,6 +85,7 @@ class Preset:
         """Those that a file with these fields feeds. `labels` are its source's name and its own."""
         found = (re.search(self.variant, label, re.IGNORECASE) for label in labels)
         variant = next((m[m.lastindex] for m in found if m and m.lastindex), self.default_variant)
+        verdict = self.verdict if self.verdict in fields else None  # an older store lacks it
         for template, entry in self.features.items():
             options = {k: v for k, v in entry.items() if k not in ("each", "field", "weight")}
             for word in entry.get("each", [""]):
@@ -92,7 +95,9 @@ class Preset:
                 )
                 if value:
                     name = template.format(word, variant=variant.lower())
-                    yield Feature(name, value, self.family, weight=weight, **options)
+                    yield Feature(
+                        name, value, self.family, weight=weight, verdict=verdict, **options
+                    )
 
 
 @cache
