@@ -17,6 +17,7 @@ from vcfscore.config import Settings
 from vcfscore.errors import UsageError, VcfscoreError
 from vcfscore.fields import FREQUENCY, WHY
 from vcfscore.files import whole_file
+from vcfscore.forks import can_fork, parallel_map
 from vcfscore.model.classes import Class
 from vcfscore.tables import ENCODING, ENCODING_ERRORS, Batch, Table
 from vcfscore.tables.alleles import (
@@ -29,8 +30,10 @@ from vcfscore.tables.alleles import (
 from vcfscore.tables.layout import BOM, split
 from vcfscore.tables.writer import Dialect
 from vcfscore.texts import unescaped
+from vcfscore.vcf.bgzf import Buffer
 
 _BATCH, _EXPLAINED_BATCH, _BATCH_CELLS = 20_000, 200, 500_000
+_SMALL = 1 << 18  # bytes, in which there is nothing to share out
 _NO_VARIANT = {"VCFSCORE_CLASS": Class.unscored.name, "VCFSCORE_NOTE": "no_variant"}
 
 
@@ -45,25 +48,33 @@ class TableSummary:
     by_contig: Counter[str] = field(default_factory=Counter)  # alleles
     lines: list[str] = field(default_factory=list)  # for people, once the run has ended
 
+    def add(self, other: "TableSummary") -> None:
+        self.rows += other.rows
+        self.without_variant += other.without_variant
+        self.non_coding += other.non_coding
+        self.by_contig += other.by_contig
+
 
 def annotate_table(
     source: str | os.PathLike[str],
     target: str | os.PathLike[str],
     settings: Settings | None = None,
     *,
+    processes: int = 1,
     on_note: Callable[[str], None] = lambda note: None,
     on_progress: Callable[[TableSummary], None] = lambda summary: None,
 ) -> TableSummary:
     """Write `source` to `target` with a column for each INFO field. `-` is stdin or stdout.
 
     A file appears whole or not at all; any failure is a `VcfscoreError` or an `OSError`.
+    Several `processes` are forked from this one, where that is safe.
     """
     settings, source, target = settings or Settings(), Path(source), Path(target)
     if target.is_file() and source.is_file() and target.samefile(source):
         raise UsageError(f"{target}: is also the input; write to another file")
     with _rereadable(source) as path:
-        with closing(previewed_alleles(path)) as batches:
-            assembly = choose_assembly(settings, {}, stated_assembly(path) or "", batches)
+        with closing(previewed_alleles(path)) as preview:
+            assembly = choose_assembly(settings, {}, stated_assembly(path) or "", preview)
         annotator = Annotator(settings, assembly)
         for note in annotator.opening_notes():
             on_note(note)
@@ -71,10 +82,18 @@ def annotate_table(
             job = _Job(table, annotator, _dialect(table, target))
             size = _EXPLAINED_BATCH if settings.explain else _BATCH
             waiting = job.head()  # for the first batch, so that most faults come before any output
-            for batch in table.batches(max(1, min(size, _BATCH_CELLS // len(table.columns)))):
-                write(waiting + job.scored(batch))
-                waiting = ""
-                on_progress(job.summary)
+            batches = table.batches(max(1, min(size, _BATCH_CELLS // len(table.columns))))
+            # Threads would gain nothing: most of the work holds the GIL.
+            forking = can_fork() and annotator.sources.local and path.stat().st_size > _SMALL
+            results = parallel_map(job.scored, batches, processes * forking, True, annotator.counts)
+            with closing(results):
+                for text, counted in results:
+                    annotator.check(final=False)
+                    write(waiting)
+                    write(text)
+                    waiting = b""
+                    job.summary.add(counted)
+                    on_progress(job.summary)
             annotator.check(final=True)
             write(waiting)
     job.summary.lines = [*job.counts_in_words(), *annotator.summary()]
@@ -90,20 +109,18 @@ class _Job:
         ours = {each.name for each in (*annotator.fields, WHY, FREQUENCY)}
         self.kept = [at for at, name in enumerate(table.columns) if name not in ours]
 
-    def head(self) -> str:
+    def head(self) -> bytes:
         table, preamble = self.table, self.table.preamble.removeprefix(BOM)
         above = [split(line, table.delimiter) for line in preamble.splitlines()]
         header = [table.header[at] for at in self.kept]
         header += [each.name for each in self.annotator.fields]
-        return table.preamble.removesuffix(preamble) + "".join(
-            map(self.dialect.row, [*above, header])
-        )
+        rows = "".join(map(self.dialect.row, [*above, header]))
+        return (table.preamble.removesuffix(preamble) + rows).encode(ENCODING, ENCODING_ERRORS)
 
-    def scored(self, batch: Batch) -> str:
+    def scored(self, batch: Batch) -> tuple[memoryview, TableSummary]:
         refuse_other_assemblies(batch, self.annotator.assembly)
         read = RowAlleles.of(batch)
         found = self.annotator.annotate(read.alleles)
-        self.annotator.check(final=False)
         columns = [batch.cells(at) for at in self.kept]
         for each in self.annotator.fields:
             cells = unescaped(found.text[each.name])
@@ -112,12 +129,14 @@ class _Job:
             joint = "," if self.decimal == "." else ";"
             columns.append(read.by_row(cells, joint, _NO_VARIANT.get(each.name, "")))
 
-        summary = self.summary
-        summary.rows += len(batch)
-        summary.without_variant += int((read.counts == 0).sum())
-        summary.non_coding += int((found.category > max(Class)).sum())
-        summary.by_contig.update({name: len(rows) for name, rows in read.alleles.by_contig()})
-        return self.dialect.rows(columns)
+        counted = TableSummary(
+            self.annotator.assembly,
+            len(batch),
+            int((read.counts == 0).sum()),
+            int((found.category > max(Class)).sum()),
+        )
+        counted.by_contig.update({name: len(rows) for name, rows in read.alleles.by_contig()})
+        return memoryview(self.dialect.rows(columns).encode(ENCODING, ENCODING_ERRORS)), counted
 
     def counts_in_words(self) -> Iterator[str]:
         summary = self.summary
@@ -161,13 +180,13 @@ def _rereadable(source: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def _output(target: Path) -> Iterator[Callable[[str], object]]:
+def _output(target: Path) -> Iterator[Callable[[Buffer], object]]:
     with ExitStack() as stack:
         if str(target) in ("-", "/dev/stdout"):
             file = stack.enter_context(open(sys.stdout.fileno(), "wb", closefd=False))
         else:
             file = stack.enter_context(stack.enter_context(whole_file(target)).open("wb"))
-        write: Callable[[bytes], object] = file.write
+        write: Callable[[Buffer], object] = file.write
         if target.suffix.lower() == ".gz":
             write = stack.enter_context(gzip.GzipFile("", "wb", 4, file, mtime=0)).write
-        yield lambda text: write(text.encode(ENCODING, ENCODING_ERRORS))
+        yield write

@@ -22,6 +22,11 @@ _SLOT_SIZE = 48 << 20  # only the pages in use take memory; what does not fit go
 _SIGNALS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
 
 
+def can_fork() -> bool:
+    """macOS's own libraries do not survive a fork, and nor does a lock held by another thread."""
+    return sys.platform == "linux" and threading.active_count() == 1
+
+
 def parallel_map(
     work: Callable[[Item], Result],
     items: Iterable[Item],
@@ -34,8 +39,7 @@ def parallel_map(
     Of what `work` changes, only its additions to `counts` are sure to last. Memoryviews in a
     result hold until the next result is taken.
     """
-    # macOS's own libraries do not survive a fork, and nor does a lock that another thread holds.
-    if may_fork and workers > 1 and sys.platform == "linux" and threading.active_count() == 1:
+    if may_fork and workers > 1 and can_fork():
         return _forked_map(work, items, workers, counts or Counts())
     return ordered_map(work, items, workers)
 

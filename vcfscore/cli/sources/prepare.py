@@ -90,6 +90,7 @@ def compile_(
         regions=regions,
         assembly=assembly,
         threads=threads or default_threads(),
+        may_fork=True,
         report=say,
     )
     say(f"{output}: {decimal(output.stat().st_size)}; use it with -s {spec.name}={output}")
