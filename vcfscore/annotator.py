@@ -18,11 +18,13 @@ from vcfscore.features.conservation import TRACK_PREFIX
 from vcfscore.features.sites import VariantType, sites_of
 from vcfscore.fields import FIELDS, FREQUENCY, WHY
 from vcfscore.genes.caller import Calls, call
+from vcfscore.genes.code import MITOCHONDRIAL
 from vcfscore.genes.hgvs import protein_changes
 from vcfscore.genes.terms import NO_TERM, Note, most_severe
 from vcfscore.model.bundle import SHIPPED_MODEL, read_model
 from vcfscore.model.classes import NO_CLASS, Class
 from vcfscore.model.explanation import explain_calls
+from vcfscore.model.limits import SPLICE_DELTAS, splice_doubts, withhold_benign, withhold_classes
 from vcfscore.model.scoring import Scores, score_calls
 from vcfscore.tally import Tally
 
@@ -41,6 +43,9 @@ class Annotator:
         optional = [WHY] * settings.explain + [FREQUENCY] * self._has_frequency
         self.fields = (*FIELDS, *optional, *self.sources.copied_fields)
         self.copies = bool(self.sources.copied_fields)
+        given, read = self.sources.feature_families, self.model.source_features
+        self._unread_deltas = [x for x in SPLICE_DELTAS if x in given and x not in read]
+        self._from_sources = [*read, *self._unread_deltas]
         self.counts = self.sources.counts
         self._tally = Tally(self.counts)
 
@@ -59,7 +64,7 @@ class Annotator:
         rows = np.flatnonzero(near)
         some = alleles if len(rows) == len(alleles) else alleles[rows]
         edits = normalise(alleles if self.copies else some, self._describer.sequences)
-        wanted = {"af", *self.model.source_features}
+        wanted = {"af", *self._from_sources}
         lookup = self.sources.lookup(edits, wanted) if self._settings.sources else None
         if not lookup or len(edits) == len(some):
             found = self._annotate_near(some, edits, lookup, explain)
@@ -102,8 +107,7 @@ class Annotator:
         certain = np.flatnonzero(calls.change.certain)
         scorable = calls if len(certain) == len(calls) else calls[certain]
         sites = sites_of(scorable)
-        from_sources = self.model.source_features
-        features = self._describer.features(edits, scorable, sites, from_sources, lookup)
+        features = self._describer.features(edits, scorable, sites, self._from_sources, lookup)
         scores = score_calls(self.model, sites, features).among(certain, len(calls))
         if "af" in features:
             found.frequency[scorable.hit.edit[sites.call]] = features["af"]
@@ -114,6 +118,11 @@ class Annotator:
             sites.type == VariantType.missense
         )
         notes[certain[sites.call[untracked]]] |= Note.no_residue_track
+        if self._unread_deltas:
+            doubted = sites.call[splice_doubts(features, self._unread_deltas)]
+            withhold_benign(scores, notes, certain[doubted])
+        code = self.pack.proteins.code[calls.hit.transcript]
+        withhold_classes(scores, notes, code == MITOCHONDRIAL)
 
         chosen = _reported(calls, scores, self.pack.proteins.secondary[calls.hit.transcript])
         reported = calls if len(chosen) == len(calls) else calls[chosen]
@@ -206,7 +215,7 @@ class Annotator:
 
     def opening_notes(self) -> list[str]:
         given = self.sources.feature_families
-        used = {given[name] for name in self.model.source_features if name in given}
+        used = {given[name] for name in self._from_sources if name in given}
         unused = ", ".join(sorted(set(given.values()) - used))
         return [f"the model does not use these sources' features: {unused}"] if unused else []
 

@@ -61,3 +61,5 @@ class Note(IntFlag):
     left_aligned = auto()
     no_residue_track = auto()
     type_not_in_model = auto()
+    splice_predicted = auto()
+    mitochondrial = auto()
