@@ -16,7 +16,7 @@ from vcfscore.arrays import Bytes, Ints, run_starts
 from vcfscore.errors import VcfscoreError
 
 # A read costs about the same up to this size, and the calls on a chunk ask for the same places.
-_TILE_BITS, _KEPT_TILES = 12, 6144
+_TILE_BITS, _KEPT_TILES = 12, 4096
 _TILE = 1 << _TILE_BITS
 _BGZF_BLOCK = 1 << 16
 # 0 for what is no part of a sequence, and so shows that the index is not the file's.

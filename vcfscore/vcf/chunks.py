@@ -14,6 +14,7 @@ CHUNK_SIZE = 16 << 20
 MAX_RECORD = 128 << 20
 _FIRST_CHUNK = 1 << 20  # sizes grow from here, so that the workers finish together
 _CHUNK_RECORDS = 1 << 16  # bounds the memory for scoring, where records are short
+_BARE, _BARE_RECORDS = 56, 25_000  # a list of bare sites is mostly one of coding alleles
 _BCF_LENGTHS = struct.Struct("<II")
 
 
@@ -87,7 +88,8 @@ def _record_bounds(data: memoryview, target: int, name: str) -> list[int]:
 
 
 def _next_size(size: int, most: int, record_size: int) -> int:
-    return min(size + size // 4 + 1, most, max(record_size, 1) * _CHUNK_RECORDS)
+    records = _BARE_RECORDS if record_size < _BARE else _CHUNK_RECORDS
+    return min(size + size // 4 + 1, most, max(record_size, 1) * records)
 
 
 def _too_long(name: str) -> VcfscoreError:
