@@ -6,12 +6,13 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
+from vcfscore.evaluation.comparison import Settings
 from vcfscore.evaluation.labelled import Fields, LabelledSet, read_labelled
 from vcfscore.evaluation.methods import Method
 from vcfscore.evaluation.report import FILES, write_evaluation
 from vcfscore.evaluation.selection import Filters
 from vcfscore.evaluation.sheets import Section, Sheet
-from vcfscore.evaluation.study import Settings, Study
+from vcfscore.evaluation.study import Study
 
 TABLE = """gene,label,AF,consequence,REVEL,SIFT,MVP
 A,Pathogenic,0,missense,0.9,0.05,

@@ -185,6 +185,7 @@ def test_types_from_hgvs_names(name, kind):
 
 def test_the_most_severe_consequence_is_the_type():
     assert vocabulary.variant_type("SO:0001627|intron_variant,SO:0001587|nonsense") == "nonsense"
+    assert vocabulary.variant_type("intron_variant&stop_retained_variant").startswith("stop")
 
 
 def test_clinvars_own_vcf_is_filtered_as_bcftools_filters_it(data):

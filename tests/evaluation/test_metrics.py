@@ -12,6 +12,7 @@ from vcfscore.evaluation.bootstrap import Bootstrap
 from vcfscore.evaluation.groups import af_ranges, spearman, within_genes
 from vcfscore.evaluation.methods import Method, built_in
 from vcfscore.evaluation.metrics import METRICS, Tally, metrics, sweep
+from vcfscore.evaluation.ranking import Ranking
 
 tied_scores = st.sampled_from([0, 0.25, 0.5, 0.75, 1]) | st.floats(-3, 3, width=16)
 variant = st.tuples(st.booleans(), tied_scores | st.just(math.nan), st.integers(1, 5))
@@ -74,7 +75,9 @@ def test_a_missing_score_can_rank_below_every_other(data, method):
 def test_a_replicate_equals_the_metrics_of_the_genes_drawn(data, drawn):
     labels, scores, _ = data
     genes, drawn = np.arange(len(labels)) % 4, np.array(drawn)
-    found = Tally(labels, scores, Method("m"), None, genes, 4).metrics(drawn[:, None] * 1.0)
+    found = Tally(labels, Ranking.of(scores, Method("m")), None, genes, 4).metrics(
+        drawn[:, None] * 1.0
+    )
     expected = metrics(np.repeat(labels, drawn[genes]), np.repeat(scores, drawn[genes]))
     assert {name: found[name][0] for name in METRICS} == pytest.approx(expected.values, nan_ok=True)
 
@@ -101,7 +104,7 @@ def test_the_best_threshold_gives_what_it_promises_and_none_does_better(data, me
     def gmean(threshold):
         return metrics(labels, scores, Method("m", threshold, method.pathogenic_when))["gmean"]
 
-    threshold, there = sweep(labels, scores, method).best("gmean")
+    threshold, there = sweep(labels, Ranking.of(scores, method)).best("gmean")
     distinct = np.unique(scores[~np.isnan(scores)])
     if len(distinct) == 1:
         assert math.isnan(threshold)
@@ -129,7 +132,7 @@ def test_spearman_agrees_with_scipy_on_the_rows_that_a_pair_shares():
     x = random.integers(9, size=200) * 1.0
     y = x + random.integers(9, size=200)
     x[:30], y[-50:] = np.nan, np.nan
-    found = spearman([x, y, np.ones(200)])
+    found = spearman([Ranking.of(column, Method("m")) for column in (x, y, np.ones(200))])
     assert found[0, 1] == pytest.approx(spearmanr(x, y, nan_policy="omit").statistic)
     assert np.isnan(found[2]).all()
 

@@ -92,11 +92,11 @@ def command(
     Example: vcfscore evaluate scored.vcf.gz --label CLNSIG -o evaluation
     """
     require_extra("evaluate", "matplotlib", "scipy")
+    from vcfscore.evaluation.comparison import Settings
     from vcfscore.evaluation.labelled import Fields, read_labelled, read_population
     from vcfscore.evaluation.methods import read_methods
     from vcfscore.evaluation.report import FILES, REPORT, write_evaluation
     from vcfscore.evaluation.selection import Filters
-    from vcfscore.evaluation.study import Settings
 
     inputs = [path for path in (labelled, methods, scores, population) if path]
     if inputs.count(Path("-")) > 1:

@@ -8,7 +8,8 @@ import numpy as np
 from vcfscore.arrays import Bools, Floats
 from vcfscore.evaluation.groups import Names, encode
 from vcfscore.evaluation.methods import Method
-from vcfscore.evaluation.metrics import BETA, METRICS, PROBABILITY, Tally, metrics
+from vcfscore.evaluation.metrics import BETA, METRICS, PROBABILITY, Tally, measure
+from vcfscore.evaluation.ranking import Ranking
 
 FEWEST_GENES = 10
 _BLOCK = 32  # replicates are worked in blocks that stay in the processor's cache
@@ -66,7 +67,7 @@ class Bootstrap:
         weights: Floats | None = None,
         beta: float = BETA,
     ) -> None:
-        self._labels, self._weights, self._beta = labels, weights, beta
+        self._labels, self._weights, self._beta = np.asarray(labels, bool), weights, beta
         self.replicates = replicates
         self.over, self._units = "variants", np.arange(len(labels))
         if genes is not None:
@@ -87,15 +88,14 @@ class Bootstrap:
                 column[:] = np.bincount(random.integers(count, size=count), minlength=count)
             self._blocks.append(block)
 
-    def estimates(
-        self, scores: Floats, method: Method = PROBABILITY, rows: Bools | None = None
-    ) -> dict[str, Estimate]:
-        """Every metric, on the chosen rows that have a score."""
-        if rows is not None:
-            scores = np.where(rows, scores, np.nan)
-        point = metrics(self._labels, scores, method, self._weights, self._beta)
+    def estimates(self, ranking: Ranking) -> dict[str, Estimate]:
+        """Every metric, on the variants that have a score."""
+        point = measure(self._labels, ranking, self._weights, self._beta)
+        scored = ranking.scored
+        rows = slice(None) if scored.all() else np.flatnonzero(scored)
+        weights = None if self._weights is None else self._weights[rows]
         tally = Tally(
-            self._labels, scores, method, self._weights, self._units, self._count, _MOST_LEVELS
+            self._labels[rows], ranking[rows], weights, self._units[rows], self._count, _MOST_LEVELS
         )
         blocks = self._blocks if point.n else []
         found = [tally.metrics(block.astype(float), self._beta) for block in blocks]
@@ -111,7 +111,8 @@ class Bootstrap:
     def intervals(
         self, scores: Floats, method: Method = PROBABILITY, rows: Bools | None = None
     ) -> dict[str, Interval]:
-        estimates = self.estimates(scores, method, rows)
+        ranking = Ranking.of(scores, method)
+        estimates = self.estimates(ranking if rows is None else ranking.only(rows))
         return {name: estimate.interval() for name, estimate in estimates.items()}
 
     def differences(
@@ -124,6 +125,6 @@ class Bootstrap:
     ) -> dict[str, Difference]:
         """The first minus the other, on the chosen rows that both score."""
         both = ~np.isnan(scores) & ~np.isnan(other_scores) & (True if rows is None else rows)
-        one = self.estimates(scores, method, both)
-        other = self.estimates(other_scores, other_method, both)
+        one = self.estimates(Ranking.of(scores, method).only(both))
+        other = self.estimates(Ranking.of(other_scores, other_method).only(both))
         return {name: one[name].minus(other[name]) for name in METRICS}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -94,7 +95,8 @@ def af_reader(column: int, blank_is_zero: bool) -> Reader:
 def _text_reader(column: int | None, parse: Callable[[str], str]) -> Reader | None:
     if column is None:
         return None
-    return lambda batch: np.array(batch.parsed(column, parse), object)
+    remembered = lru_cache(1 << 16)(parse)  # every batch has the same genes
+    return lambda batch: np.array(batch.parsed(column, remembered), object)
 
 
 def gene_reader(source: Input, name: str | None) -> Reader | None:

@@ -67,15 +67,16 @@ def evidence_thresholds(
         nothing = [Level(c, s, math.nan, math.nan) for c in ("PP3", "BP4") for s in _POINTS]
         return Evidence(tuple(nothing), np.empty(0), np.empty(0), note)
     if population is None or np.isnan(population).all():
-        population = scores
+        others = np.empty(0)
         share = np.where(labels, PRIOR / pathogenic, (1 - PRIOR) / benign)
     else:
-        population = sign * population[~np.isnan(population)]
-        share = np.full(len(population), 1 / len(population))
-    grid = _grid(np.concatenate([scores, population]))
-    spread = np.bincount(_nearest(grid, population), share, len(grid)).astype(float)
-    windows = _Windows(grid, spread)
-    counts = np.bincount(_nearest(grid, scores) + len(grid) * labels, minlength=2 * len(grid))
+        others = sign * population[~np.isnan(population)]
+        share = np.full(len(others), 1 / len(others))
+    distinct, which = np.unique(np.concatenate([scores, others]), return_inverse=True)
+    grid = _grid(distinct)
+    point = _nearest(grid, distinct)[which]
+    windows = _Windows(grid, np.bincount(point[-len(share) :], share, len(grid)).astype(float))
+    counts = np.bincount(point[: len(scores)] + len(grid) * labels, minlength=2 * len(grid))
     random = np.random.default_rng(seed)
 
     def local_ratios(samples: Ints) -> Floats:
@@ -102,9 +103,8 @@ def evidence_thresholds(
     return Evidence(tuple(levels), sign * grid, observed[0])
 
 
-def _grid(scores: Floats) -> Floats:
+def _grid(distinct: Floats) -> Floats:
     """Every distinct score if they are few; otherwise some, even both by rank and by value."""
-    distinct = np.unique(scores)
     if len(distinct) <= _GRID:
         return distinct
     by_rank = np.linspace(0, len(distinct) - 1, _GRID // 2).astype(np.int64)

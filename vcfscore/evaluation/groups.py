@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vcfscore.arrays import Bools, Floats, Ints
+from vcfscore.evaluation.methods import Method
+from vcfscore.evaluation.ranking import Ranking
 
 Names = Sequence[str] | NDArray[Any]  # "" where there is none
 
@@ -36,10 +38,6 @@ def _midranks(codes: Ints) -> Floats:
     counts = np.bincount(codes)
     ranks: Floats = (np.cumsum(counts) - (counts - 1) / 2)[codes]
     return ranks
-
-
-def _order_codes(values: NDArray[Any]) -> Ints:
-    return np.unique(values, return_inverse=True)[1]
 
 
 @dataclass(frozen=True)
@@ -71,12 +69,18 @@ class WithinGenes:
 
 def within_genes(labels: Bools, scores: Floats, genes: Names) -> WithinGenes:
     """Higher scores must be the more pathogenic."""
-    names, gene = encode(genes)
-    rows = (gene >= 0) & ~np.isnan(scores)
+    return within_encoded_genes(labels, Ranking.of(scores, Method("")), *encode(genes))
+
+
+def within_encoded_genes(
+    labels: Bools, ranking: Ranking, names: list[str], gene: Ints
+) -> WithinGenes:
+    rows = (gene >= 0) & ranking.scored
     gene, labels = gene[rows], np.asarray(labels, bool)[rows]
     size = np.bincount(gene, minlength=len(names))
     pathogenic = np.bincount(gene[labels], minlength=len(names))
-    rank = _midranks(_order_codes(gene * len(gene) + _order_codes(scores[rows])))
+    rising = gene * len(ranking.scores) - ranking.rank[rows]
+    rank = _midranks(np.unique(rising, return_inverse=True)[1])
     rank -= (np.cumsum(size) - size)[gene]
     wins = np.bincount(gene[labels], rank[labels], len(names)) - pathogenic * (pathogenic + 1) / 2
     both = np.flatnonzero((pathogenic > 0) & (pathogenic < size))
@@ -86,10 +90,9 @@ def within_genes(labels: Bools, scores: Floats, genes: Names) -> WithinGenes:
     )
 
 
-def spearman(columns: Sequence[Floats]) -> Floats:
+def spearman(columns: Sequence[Ranking]) -> Floats:
     """Each pair's rank correlation on the rows that both have; NaN if either is constant there."""
-    known = [~np.isnan(column) for column in columns]
-    codes = [_order_codes(column) for column in columns]
+    known, codes = [column.scored for column in columns], [column.rank for column in columns]
     matrix = np.full((len(columns),) * 2, np.nan)
     diagonal = [(index, index) for index in range(len(columns))]
     for one, other in (*diagonal, *combinations(range(len(columns)), 2)):

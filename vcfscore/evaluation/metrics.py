@@ -4,10 +4,11 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import coo_array
 
-from vcfscore.arrays import Bools, Floats, Ints, run_starts
+from vcfscore.arrays import Bools, Floats, Ints
 from vcfscore.evaluation.methods import Method
+from vcfscore.evaluation.ranking import Ranking
 
 AREAS = ("auroc", "auprc", "aubprc")
 RATES = ("sensitivity", "specificity", "precision", "npv", "accuracy", "f1", "mcc", "gmean")
@@ -53,46 +54,51 @@ def rates(tp: Floats, fp: Floats, fn: Floats, tn: Floats, beta: float = BETA) ->
 class Tally:
     """The counts behind every metric, as a linear map of the weights of `units` (rows or genes).
 
-    The curves bend only at a pathogenic variant's score. So scores are sorted once, and a block
-    of bootstrap replicates costs one sparse product and a few running sums.
+    The curves bend only at a pathogenic variant's score, so those are the levels. A block of
+    bootstrap replicates costs one sparse product and a few running sums.
     Past `most_levels` distinct scores, neighbours count as tied.
     """
 
     def __init__(
         self,
         labels: Bools,
-        scores: Floats,
-        method: Method,
+        ranking: Ranking,
         weights: Floats | None = None,
         units: Ints | None = None,
         unit_count: int = 1,
         most_levels: int | None = None,
     ) -> None:
-        scored = np.flatnonzero(~np.isnan(scores))
-        labels, scores = np.asarray(labels, bool)[scored], scores[scored]
-        falling = -method.sign * scores
-        levels = np.unique(falling[labels])
+        levels = np.flatnonzero(ranking.counts(labels)[:, 1])
         self.is_coarse = False
         if most_levels and len(levels) > most_levels:
             self.is_coarse = True
             levels = levels[np.linspace(0, len(levels) - 1, most_levels).astype(np.int64)]
-        level = np.searchsorted(levels, falling)
-        tied = (np.append(levels, np.nan)[level] == falling) | self.is_coarse
+        ranks = np.arange(len(ranking.scores))
+        level = np.searchsorted(levels, ranks)
+        tied = (np.append(levels, -1)[level] == ranks) | self.is_coarse
         # Three bands of a row a level: pathogenic at it, benign at it, benign just before it.
-        self._band = len(levels) + 1
-        band = np.where(labels, 0, np.where(tied, 1, 2))
-        confusion = 3 * self._band + 2 * ~method.calls(scores) + ~labels  # tp, fp, fn, tn
-        unit = np.zeros(len(scored), np.int64) if units is None else units[scored]
-        weight = np.ones(len(scored)) if weights is None else weights[scored].astype(float)
-        places = (np.concatenate([band * self._band + level, confusion]), np.tile(unit, 2))
-        self._counts = csr_array((np.tile(weight, 2), places), (3 * self._band + 4, unit_count))
-        self._has_threshold = not math.isnan(method.threshold)
+        # Here and in the confusion counts, a last row takes the variants that have no score.
+        band = len(levels) + 1
+        row_of = np.append(np.column_stack([level + band * (2 - tied), level]), [3 * band] * 2)
+        missed = 2 * ~ranking.method.calls(ranking.scores)
+        outcome_of = np.append(np.column_stack([missed + 1, missed]), [4, 4])  # tp, fp, fn, tn
+
+        cell = ranking.cells(labels)
+        if units is None:  # so each cell's variants can be summed first
+            weights = np.bincount(cell, weights, len(row_of)).astype(float)
+            cell, units = np.arange(len(row_of)), np.zeros(len(row_of), np.int64)
+        elif weights is None:
+            weights = np.ones(len(cell))
+        self._counts = coo_array((weights, (row_of[cell], units)), (3 * band + 1, unit_count))
+        confusion = np.bincount(outcome_of[cell] * unit_count + units, weights, 5 * unit_count)
+        known = np.nan if math.isnan(ranking.method.threshold) else 1.0
+        self._confusion = confusion.reshape(5, -1)[:4] * known
 
     def metrics(self, unit_weights: Floats, beta: float = BETA) -> dict[str, Floats]:
         """One value of each metric for each column of `unit_weights`."""
         counts = self._counts @ unit_weights
-        found, tied, before = counts[:-4].reshape(3, self._band, -1)
-        tp, fp = np.cumsum(found, axis=0), np.cumsum(tied + before, axis=0)
+        found, tied, before = counts[:-1].reshape(3, -1, unit_weights.shape[1])
+        tp, fp = _running_sums(found), _running_sums(tied + before)
         pathogenic, benign = (np.where(total > 0, total, np.nan) for total in (tp[-1], fp[-1]))
         gained = found * tp
         tp += np.finfo(float).tiny  # where it is 0, so is the numerator
@@ -101,8 +107,14 @@ class Tally:
             "auprc": (gained / (tp + fp)).sum(axis=0) / pathogenic * (benign / benign),
             "aubprc": (gained / (tp + fp * (pathogenic / benign))).sum(axis=0) / pathogenic,
         }
-        tp, fp, fn, tn = counts[-4:] * (1 if self._has_threshold else np.nan)
+        tp, fp, fn, tn = self._confusion @ unit_weights
         return areas | rates(tp, fp, fn, tn, beta)
+
+
+def _running_sums(counts: Floats) -> Floats:
+    """Down each column. Two columns pass for one of complex numbers, at a third of the cost."""
+    paired = counts if counts.shape[1] % 2 else counts.view(complex)
+    return np.cumsum(paired, axis=0).view(float)
 
 
 def metrics(
@@ -113,21 +125,27 @@ def metrics(
     beta: float = BETA,
 ) -> Metrics:
     """Every metric in `METRICS`. True is pathogenic, and a NaN score is missing."""
-    found = Tally(labels, scores, method, weights).metrics(np.ones((1, 1)), beta)
+    return measure(labels, Ranking.of(scores, method), weights, beta)
+
+
+def measure(
+    labels: Bools, ranking: Ranking, weights: Floats | None = None, beta: float = BETA
+) -> Metrics:
+    found = Tally(labels, ranking, weights).metrics(np.ones((1, 1)), beta)
     values = {name: float(found[name][0]) for name in METRICS}
-    scored = ~np.isnan(scores)
-    n, pathogenic = int(scored.sum()), int(np.count_nonzero(labels[scored]))
+    scored = ranking.scored
+    n, pathogenic = int(scored.sum()), int(np.logical_and(labels, scored).sum())
     reasons = {
-        "no variants": not len(scores),
+        "no variants": not len(labels),
         "no scores": not n,
         "no pathogenic variant has a score": not pathogenic,
         "no benign variant has a score": pathogenic == n,
-        "no threshold is known": math.isnan(method.threshold),
+        "no threshold is known": math.isnan(ranking.method.threshold),
         "no variant is called pathogenic": math.isnan(values["precision"]),
         "no variant is called benign": math.isnan(values["npv"]),
     }
     note = next((reason for reason, holds in reasons.items() if holds), "")
-    missing_rate = 1 - n / len(scores) if len(scores) else math.nan
+    missing_rate = 1 - n / len(labels) if len(labels) else math.nan
     return Metrics(n, pathogenic, n - pathogenic, missing_rate, values, note)
 
 
@@ -162,11 +180,10 @@ class Sweep:
         return Sweep(self.threshold[keep], self.tp[keep], self.fp[keep])
 
 
-def sweep(labels: Bools, scores: Floats, method: Method = PROBABILITY) -> Sweep:
-    scored = np.flatnonzero(~np.isnan(scores))
-    order = scored[np.argsort(-method.sign * scores[scored])]
-    called = np.append(run_starts(scores[order]), len(order))
-    tp = np.append(0, np.cumsum(labels[order], dtype=float))[called]
-    edge = method.sign * np.inf
-    padded = np.concatenate([[edge], scores[order], [-edge if len(order) else edge]])
-    return Sweep((padded[called] + padded[called + 1]) / 2, tp, called - tp)
+def sweep(labels: Bools, ranking: Ranking) -> Sweep:
+    counts = ranking.counts(labels)
+    seen = counts.any(axis=1)
+    fp, tp = np.cumsum(np.vstack([[0, 0], counts[seen]]), axis=0, dtype=float).T
+    edge = ranking.method.sign * np.inf
+    padded = np.concatenate([[edge], ranking.scores[seen], [-edge if seen.any() else edge]])
+    return Sweep((padded[:-1] + padded[1:]) / 2, tp, fp)

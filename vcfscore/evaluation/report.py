@@ -7,13 +7,14 @@ from pathlib import Path
 
 from vcfscore.arrays import Bools
 from vcfscore.evaluation import plots
+from vcfscore.evaluation.comparison import Settings
 from vcfscore.evaluation.drawing import plain_style
 from vcfscore.evaluation.evidence import PRIOR
 from vcfscore.evaluation.labelled import LabelledSet
 from vcfscore.evaluation.metrics import METRICS
 from vcfscore.evaluation.page import page
 from vcfscore.evaluation.sheets import Plot, Section, Sheet
-from vcfscore.evaluation.study import FILLED, OWN, SHARED, Settings, Sheets, Study
+from vcfscore.evaluation.study import FILLED, OWN, SHARED, Sheets, Study
 from vcfscore.files import whole_file
 
 REPORT = "report.html"

@@ -5,6 +5,7 @@ import sys
 from contextlib import suppress
 from datetime import date, datetime
 
+from vcfscore.genes.terms import Term
 from vcfscore.tables import is_missing
 
 PATHOGENIC, BENIGN = "pathogenic", "benign"
@@ -82,11 +83,6 @@ def first_gene(cell: str) -> str:
     return sys.intern(re.sub(r"(?<!HGNC):\d+$", "", listed[0])) if listed else ""
 
 
-_SEVERITY = (
-    *("splice_acceptor", "splice_donor", "stop_gained", "frameshift", "stop_lost", "start_lost"),
-    *("inframe_insertion", "inframe_deletion", "inframe_indel", "missense", "splice_region"),
-    *("synonymous", "5_prime_utr", "3_prime_utr", "non_coding_transcript", "intron"),
-)
 _SYNONYMS = {
     "nonsense": "stop_gained",
     "stopgain": "stop_gained",
@@ -103,6 +99,11 @@ def type_key(name: str) -> str:
     """Equal for `missense`, `Missense variant` and `nonsynonymous SNV`."""
     key = re.sub(r"[\s-]+", "_", name.strip().lower()).removesuffix("_variant")
     return _SYNONYMS.get(key, key)
+
+
+_SEVERITY = [type_key(term.name) for term in Term]
+_SEVERITY.insert(Term.missense_variant, "inframe_indel")  # ClinVar's own
+_SEVERITY += ["5_prime_utr", "3_prime_utr", "non_coding_transcript", "intron"]
 
 
 def variant_type(cell: str) -> str:
