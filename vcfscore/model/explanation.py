@@ -2,15 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
 from vcfscore.arrays import Floats, run_starts
 from vcfscore.features.sites import Sites
 from vcfscore.model.bundle import Model
+from vcfscore.model.shap import shap_values
 from vcfscore.model.stage import SCORE_SO_FAR
 
-_LARGEST = 4
+IN_BRIEF = 4
 
 
 @dataclass(frozen=True)
@@ -35,18 +37,21 @@ class Explanation:
         return dict(sorted(totals.items(), key=lambda item: -abs(item[1])))
 
     def brief(self) -> str:
-        largest = self.contributions[:_LARGEST]
+        largest = self.contributions[:IN_BRIEF]
         return "|".join(f"{part.feature}:{part.log_odds:+.2f}" for part in largest)
 
 
-def explain_calls(model: Model, sites: Sites, features: Mapping[str, Floats]) -> list[Explanation]:
-    """One for each call; the mean over the options where its new residue is open."""
+def explain_calls(
+    model: Model, sites: Sites, features: Mapping[str, Floats], most: int | None = None
+) -> list[Explanation]:
+    """One for each call, with its `most` largest contributions; the mean over the options where
+    its new residue is open."""
     if not len(sites):
         return []
     names = list(model.families)
     credit, baseline = np.zeros((len(names), len(sites))), np.zeros(len(sites))
     for step in model.steps(sites.type, features):
-        *shares, expected = step.stage.forest.contributions(step.columns)
+        *shares, expected = shap_values(step.stage.forest, step.columns)
         baseline[step.rows] += expected
         for parents, share in zip(step.stage.inputs.parents, shares, strict=True):
             for parent in parents:
@@ -58,20 +63,18 @@ def explain_calls(model: Model, sites: Sites, features: Mapping[str, Floats]) ->
     credit, values = (
         np.add.reduceat(x, first, axis=1) / count for x in (credit, [features[x] for x in names])
     )
+    order = np.argsort(-np.abs(credit.T), axis=1, kind="stable")[:, :most]
+    credit, values = (np.take_along_axis(x.T, order, 1) for x in (credit, values))
+    moved = credit != 0
+    which, values = order[moved], values[moved]
+    parts = map(
+        Contribution,
+        np.array(names, object)[which],
+        np.array(list(model.families.values()), object)[which],
+        np.where(np.isnan(values), np.array(None), values),
+        credit[moved].tolist(),
+    )
     return [
-        Explanation(
-            base,
-            tuple(
-                Contribution(names[at], model.families[names[at]], _known(value[at]), share[at])
-                for at in sorted(range(len(names)), key=lambda at: -abs(share[at]))
-                if share[at]
-            ),
-        )
-        for base, share, value in zip(
-            baseline[first].tolist(), credit.T.tolist(), values.T.tolist(), strict=True
-        )
+        Explanation(base, tuple(islice(parts, size)))
+        for base, size in zip(baseline[first].tolist(), moved.sum(axis=1).tolist(), strict=True)
     ]
-
-
-def _known(value: float) -> float | None:
-    return None if np.isnan(value) else value
