@@ -1,7 +1,10 @@
 """Fitting one booster, and cross-validating it by gene."""
 
-from collections.abc import Mapping
+import os
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from threading import Event
 from typing import Any
 
 import lightgbm
@@ -10,6 +13,7 @@ import numpy as np
 from vcfscore.arrays import Bools, Columns, Floats, Ints
 from vcfscore.model.forest import Forest
 from vcfscore.model.stage import Inputs
+from vcfscore.training.plan import Deadline
 
 _PATIENCE, _MOST_ROUNDS = 50, 400
 STARTING_PARAMETERS: Mapping[str, float] = {
@@ -96,7 +100,7 @@ def forest_of(booster: lightgbm.Booster, rounds: int) -> Forest:
     return Forest(booster.model_to_string(num_iteration=rounds))
 
 
-def cross_validate(design: Design, sample: Sample) -> Validation:
+def cross_validate(design: Design, sample: Sample, *callbacks: Callable[[Any], None]) -> Validation:
     """With early stopping on the mean loss of the folds."""
     folds = np.unique(sample.fold[sample.judged]).tolist()
     # Proxies and rows with hidden features count here, or fitting them would look like overfitting.
@@ -107,7 +111,7 @@ def cross_validate(design: Design, sample: Sample) -> Validation:
         design.dataset(sample),
         _MOST_ROUNDS,
         splits,
-        callbacks=[stopping],
+        callbacks=[stopping, *callbacks],
         return_cvbooster=True,
     )
     boosters = result["cvbooster"]
@@ -119,6 +123,32 @@ def cross_validate(design: Design, sample: Sample) -> Validation:
     losses = np.logaddexp(0, np.where(sample.label, -log_odds, log_odds))
     loss = np.average(losses[sample.judged], weights=sample.weight[sample.judged])
     return Validation(forests, rounds, log_odds, float(loss))
+
+
+def cross_validate_each(
+    trials: Sequence[tuple[Design, Sample]], threads: int, deadline: Deadline
+) -> list[Validation | None]:
+    """Side by side, which uses cores far better than LightGBM's own threads do on a sample.
+
+    None for those that could not start before the deadline.
+    """
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    threads, ended = threads or allowed or 1, Event()
+    workers = max(min(threads, len(trials)), 1)
+
+    def give_up_once_ended(_: object) -> None:
+        if ended.is_set():
+            raise CancelledError
+
+    def validate(trial: tuple[Design, Sample]) -> Validation | None:
+        design = replace(trial[0], threads=threads // workers)
+        return None if deadline.passed else cross_validate(design, trial[1], give_up_once_ended)
+
+    with ThreadPoolExecutor(workers) as pool:
+        try:
+            return list(pool.map(validate, trials))
+        finally:
+            ended.set()
 
 
 def out_of_fold(forests: Mapping[int, Forest], columns: Floats, fold: Ints) -> Floats:

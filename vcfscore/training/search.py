@@ -7,7 +7,13 @@ import numpy as np
 
 from vcfscore.evaluation.metrics import metrics
 from vcfscore.model.stage import SCORE_SO_FAR
-from vcfscore.training.boosting import Design, Sample, Validation, cross_validate
+from vcfscore.training.boosting import (
+    Design,
+    Sample,
+    Validation,
+    cross_validate,
+    cross_validate_each,
+)
 from vcfscore.training.bpca import fit_imputer
 from vcfscore.training.generation import generate
 from vcfscore.training.plan import Deadline, Plan
@@ -50,8 +56,7 @@ class Search:
         self._best = cross_validate(self.design, self.sample)
         self._record("plain", self._best, True)
         if plan.ablation:
-            for step, sample in without.items():
-                self._ablate(f"without {step}", self.design, sample)
+            self._ablate({step: (self.design, sample) for step, sample in without.items()})
         if plan.imputation:
             self._try("imputation", self._imputed)
         if plan.generation:
@@ -90,35 +95,39 @@ class Search:
     def _try(
         self, step: str, designs: Callable[[], Iterable[Design]], margin: float = _WORTH_KEEPING
     ) -> None:
-        if self.deadline.passed:
-            self.report(Trial(self.stage, f"{step}: out of time", np.nan, np.nan, False))
-            return
-        tried = []
-        for design in designs():
-            tried.append((cross_validate(design, self.sample), design))
-            if self.deadline.passed:
-                break
+        waiting = [] if self.deadline.passed else list(designs())
+        trials = [(design, self.sample) for design in waiting]
+        results = cross_validate_each(trials, self.design.threads, self.deadline)
+        tried = [
+            (result, design) for result, design in zip(results, waiting, strict=True) if result
+        ]
         if tried:
             result, design = min(tried, key=lambda pair: pair[0].loss)
             if kept := result.loss <= self._best.loss * (1 - margin):
                 self._best, self.design = result, design
             self._record(step, result, kept)
+        elif self.deadline.passed:
+            self.report(Trial(self.stage, f"{step}: out of time", np.nan, np.nan, False))
 
     def _ablate_families(self) -> None:
         inputs = self.design.inputs
         of_column = [{self.families.get(name) for name in parents} for parents in inputs.parents]
+        trials = {}
         for family in sorted(filter(None, set().union(*of_column))):
             rest = [
                 name for name, own in zip(inputs.names, of_column, strict=True) if family not in own
             ]
             if rest:
-                self._ablate(f"without {family}", with_only(self.design, rest), self.sample)
+                trials[family] = with_only(self.design, rest), self.sample
+        self._ablate(trials)
 
-    def _ablate(self, step: str, design: Design, sample: Sample) -> None:
-        if self.deadline.passed:
-            self.report(Trial(self.stage, f"{step}: out of time", np.nan, np.nan, None))
-        else:
-            self._record(step, cross_validate(design, sample), None, sample)
+    def _ablate(self, without: Mapping[str, tuple[Design, Sample]]) -> None:
+        results = cross_validate_each([*without.values()], self.design.threads, self.deadline)
+        for (part, (_, sample)), result in zip(without.items(), results, strict=True):
+            if result:
+                self._record(f"without {part}", result, None, sample)
+            else:
+                self.report(Trial(self.stage, f"without {part}: out of time", np.nan, np.nan, None))
 
     def _record(
         self, step: str, result: Validation, kept: bool | None, sample: Sample | None = None

@@ -1,15 +1,13 @@
-"""From examples to a model: a stage for each group of types, then one for each source family."""
+"""From examples to a model: its stages fitted in turn, and then its thresholds."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
 from vcfscore import __version__
 from vcfscore.arrays import Bools, Floats, Ints
-from vcfscore.errors import VcfscoreError
-from vcfscore.features.sites import VariantType
 from vcfscore.model.bundle import POPULATION, Model, probability
 from vcfscore.model.forest import Forest
 from vcfscore.model.scoring import DECIMALS
@@ -27,23 +25,11 @@ from vcfscore.training.boosting import (
 from vcfscore.training.calibration import acmg_thresholds, class_thresholds
 from vcfscore.training.examples import Examples
 from vcfscore.training.folds import gene_folds
+from vcfscore.training.outlines import Outline, outlines_of, varies
 from vcfscore.training.plan import FOLDS, Deadline, Plan
 from vcfscore.training.search import Search, Trial
 from vcfscore.training.selection import with_only
 
-_GROUPS = {
-    "missense": ("missense",),
-    "disruptive": (
-        "inframe",
-        "stop_lost",
-        "start_lost",
-        "stop_gained",
-        "frameshift",
-        "splice_site",
-    ),
-    "silent": ("splice_region", "synonymous_at_splice", "splice_tract", "synonymous"),
-}
-FEWEST_OF_A_CLASS = 10  # for a type to be scored by a stage
 # What a source stage sees of the pack, beside the score so far.
 _CONTEXT = (
     "variant_type",
@@ -63,14 +49,6 @@ class Trained:
     scores: dict[str, Floats]  # out of fold: from the pack alone, then after each source stage
     importance: dict[str, Counter[str]]  # by stage and feature: shares of the gain
     trials: list[Trial]
-
-
-@dataclass(frozen=True)
-class _Outline:
-    name: str
-    types: tuple[str, ...]
-    family: str | None = None
-    triggers: tuple[str, ...] = ()
 
 
 class Trainer:
@@ -93,7 +71,8 @@ class Trainer:
         self._importance: dict[str, Counter[str]] = {}
 
     def train(self) -> Trained:
-        outlines = list(self._outlines())
+        source_families = {name: self._families[name] for name in self._from_sources}
+        outlines = list(outlines_of(self._examples, self._fold, source_families, self._progress))
         deadline = Deadline.after(self._plan.minutes * 60)
         stages, fold_forests, scores = [], [], {}
         for number, outline in enumerate(outlines):
@@ -115,40 +94,7 @@ class Trainer:
         ]
         return Trained(model, fold_models, self._fold, scores, self._importance, self._trials)
 
-    def _learnable(self, rows: Bools, types: tuple[str, ...]) -> bool:
-        """Whether these rows of these types hold enough of both classes, in more than one fold."""
-        rows, label = rows & of_types(self._examples.type, types), self._examples.label
-        return all(
-            own.sum() >= FEWEST_OF_A_CLASS and np.ptp(self._fold[own]) > 0
-            for own in (rows & label, rows & ~label)
-        )
-
-    def _outlines(self) -> Iterator[_Outline]:
-        labelled, covered = ~self._examples.proxy, list[tuple[str, ...]]()
-        for name, wanted in _GROUPS.items():
-            if types := tuple(kind for kind in wanted if self._learnable(labelled, (kind,))):
-                covered.append(types)
-                yield _Outline(name, types)
-        if not covered:
-            raise VcfscoreError(
-                f"no variant type has {FEWEST_OF_A_CLASS} variants of each class "
-                "in several genes; give more labelled variants"
-            )
-        # Frequency comes last, so that the score before it is free of frequency.
-        families = {self._families[name] for name in self._from_sources}
-        for family in sorted(families, key=lambda family: (family == POPULATION, family)):
-            names = tuple(x for x in self._from_sources if self._families[x] == family)
-            names = tuple(x for x in names if _varies(self._features[x])) or names
-            # A rare type learns from its group what a source means.
-            known = any_known(self._features, names)
-            groups = (group for group in covered if self._learnable(known, group))
-            present = {VariantType(kind).name for kind in np.unique(self._examples.type[known])}
-            if types := tuple(kind for group in groups for kind in group if kind in present):
-                yield _Outline(family, types, family, names)
-            else:
-                self._progress(f"{family}: left out, as too few labelled variants have a value")
-
-    def _stage(self, outline: _Outline, deadline: Deadline) -> tuple[Stage, dict[int, Forest]]:
+    def _stage(self, outline: Outline, deadline: Deadline) -> tuple[Stage, dict[int, Forest]]:
         plan, examples = self._plan, self._examples
         applies = of_types(examples.type, outline.types)
         if outline.family:
@@ -165,7 +111,7 @@ class Trainer:
 
         falling = frozenset(name for name in names if self._families.get(name) == POPULATION)
         rising = frozenset(outline.triggers if outline.family == "conservation" else ())
-        varying = tuple(name for name in names if _varies(sample.features[name]))
+        varying = tuple(name for name in names if varies(sample.features[name]))
         design = Design(Inputs(varying), falling, rising, plan.seed, plan.threads)
         if outline.family and outline.family != POPULATION:
             # What the context alone would add, such as undoing the proxies, is not the source's
@@ -196,7 +142,7 @@ class Trainer:
         return stage, validation.forests
 
     def _sample(
-        self, outline: _Outline, rows: Ints, features: Mapping[str, Floats]
+        self, outline: Outline, rows: Ints, features: Mapping[str, Floats]
     ) -> tuple[Sample, Floats, Bools]:
         """The rows to fit on, the AF-balancing part of their weights, and which are proxies."""
         examples, random = self._examples, self._random
@@ -256,7 +202,3 @@ class Trainer:
                 "proxy_benign": int((~rows).sum()),
             },
         )
-
-
-def _varies(values: Floats) -> bool:
-    return bool(np.fmax.reduce(values, initial=-np.inf) > np.fmin.reduce(values, initial=np.inf))

@@ -1,0 +1,77 @@
+"""Which stages the examples can support: one for each group of types, then for each family."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from vcfscore.arrays import Bools, Floats, Ints
+from vcfscore.errors import VcfscoreError
+from vcfscore.features.sites import VariantType
+from vcfscore.model.bundle import POPULATION
+from vcfscore.model.stage import any_known, of_types
+from vcfscore.training.examples import Examples
+
+_GROUPS = {
+    "missense": ("missense",),
+    "disruptive": (
+        "inframe",
+        "stop_lost",
+        "start_lost",
+        "stop_gained",
+        "frameshift",
+        "splice_site",
+    ),
+    "silent": ("splice_region", "synonymous_at_splice", "splice_tract", "synonymous"),
+}
+_FEWEST_OF_A_CLASS = 10  # for a type to be scored by a stage
+
+
+@dataclass(frozen=True)
+class Outline:
+    name: str
+    types: tuple[str, ...]
+    family: str | None = None
+    triggers: tuple[str, ...] = ()
+
+
+def outlines_of(
+    examples: Examples,
+    fold: Ints,
+    source_families: Mapping[str, str],
+    progress: Callable[[str], None],
+) -> Iterator[Outline]:
+    def learnable(rows: Bools, types: tuple[str, ...]) -> bool:
+        """Whether these rows of these types hold enough of both classes, in more than one fold."""
+        rows = rows & of_types(examples.type, types)
+        return all(
+            own.sum() >= _FEWEST_OF_A_CLASS and np.ptp(fold[own]) > 0
+            for own in (rows & examples.label, rows & ~examples.label)
+        )
+
+    features, covered = examples.features, list[tuple[str, ...]]()
+    for name, wanted in _GROUPS.items():
+        if types := tuple(kind for kind in wanted if learnable(~examples.proxy, (kind,))):
+            covered.append(types)
+            yield Outline(name, types)
+    if not covered:
+        raise VcfscoreError(
+            f"no variant type has {_FEWEST_OF_A_CLASS} variants of each class "
+            "in several genes; give more labelled variants"
+        )
+    # Frequency comes last, so that the score before it is free of frequency.
+    for family in sorted(set(source_families.values()), key=lambda x: (x == POPULATION, x)):
+        names = tuple(name for name, own in source_families.items() if own == family)
+        names = tuple(name for name in names if varies(features[name])) or names
+        # A rare type learns from its group what a source means.
+        known = any_known(features, names)
+        groups = (group for group in covered if learnable(known, group))
+        present = {VariantType(kind).name for kind in np.unique(examples.type[known])}
+        if types := tuple(kind for group in groups for kind in group if kind in present):
+            yield Outline(family, types, family, names)
+        else:
+            progress(f"{family}: left out, as too few labelled variants have a value")
+
+
+def varies(values: Floats) -> bool:
+    return bool(np.fmax.reduce(values, initial=-np.inf) > np.fmin.reduce(values, initial=np.inf))
