@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from vcfscore.errors import UsageError, VcfscoreError
-from vcfscore.files import whole_file
+from vcfscore.files import whole_file, whole_folder
 from vcfscore.vcf.index import SUFFIXES, Index, find_index
 from vcfscore.vcf.reader import Reader
 from vcfscore.vcf_job import located
@@ -39,17 +39,18 @@ def split(path: Path, count: int) -> list[list[Region]]:
     return shards
 
 
-def write_regions(path: Path, regions: Sequence[Region]) -> None:
+def write_regions(folder: Path, shards: Sequence[Sequence[Region]]) -> None:
     """As BED. A shard with no regions gets one of no length, as -R refuses an empty file."""
-    rows = regions or [("1", 0, 0)]
-    with whole_file(path) as partial:
-        partial.write_text("".join(f"{contig}\t{start}\t{end}\n" for contig, start, end in rows))
+    with whole_folder(folder) as partial:
+        for number, regions in enumerate(shards):
+            rows = (
+                f"{contig}\t{start}\t{end}\n" for contig, start, end in regions or [("1", 0, 0)]
+            )
+            (partial / f"{number}.bed").write_text("".join(rows))
 
 
 def gather(source: Path, shards: Sequence[Path], target: Path) -> None:
     """Join compressed shards block by block, index them, and count the records against `source`."""
-    if target.exists() and any(target.samefile(path) for path in (source, *shards)):
-        raise UsageError(f"{target}: is also an input; write to another file")
     if len({_is_bcf(shard) for shard in shards} | {target.suffix == ".bcf"}) > 1:
         raise UsageError(f"{target}: it and the shards must all be .bcf, or all be .vcf.gz")
     with whole_file(Path(f"{target}.csi")) as index, whole_file(target) as joined:

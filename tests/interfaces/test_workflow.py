@@ -41,8 +41,8 @@ def serial(genome):
 def annotated_shards(source, count, folder, suffix):
     paths = [folder / f"{number}{suffix}" for number in range(count)]
     for path, regions in zip(paths, shards.split(source, count), strict=True):
-        shards.write_regions(folder / "regions.bed", regions)
-        annotate_vcf(source, path, regions=Regions.read(folder / "regions.bed", by_pos=True))
+        shards.write_regions(folder, [regions])
+        annotate_vcf(source, path, regions=Regions.read(folder / "0.bed", by_pos=True))
     return paths
 
 

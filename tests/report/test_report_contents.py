@@ -176,7 +176,7 @@ def test_mistakes_get_one_line_and_lose_nothing(tmp_path, vcfscore):
     (plain := tmp_path / "plain.vcf").write_text(vcf_text([]))
     assert "run vcfscore annotate" in vcfscore("report", plain, "-o", out, status=1).stderr
     assert "'HG002'" in vcfscore("report", source, "-o", out, "-s", "HG02", status=2).stderr
-    assert "also the input" in vcfscore("report", source, "-o", source, status=2).stderr
+    assert "also an input" in vcfscore("report", source, "-o", source, status=2).stderr
     assert source.read_text().startswith("##fileformat") and not out.exists()
 
 

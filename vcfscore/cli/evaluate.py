@@ -1,5 +1,6 @@
 """`vcfscore evaluate`: judge predictors on a labelled set."""
 
+import logging
 import math
 import sys
 from datetime import date
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from vcfscore.cli.outputs import check_folder, standard_output
 from vcfscore.errors import UsageError, require_extra
 
 if TYPE_CHECKING:
@@ -91,7 +93,7 @@ def command(
 
     Example: vcfscore evaluate scored.vcf.gz --label CLNSIG -o evaluation
     """
-    require_extra("evaluate", "matplotlib", "scipy")
+    require_plots("evaluate")
     from vcfscore.evaluation.comparison import Settings
     from vcfscore.evaluation.labelled import Fields, read_labelled, read_population
     from vcfscore.evaluation.methods import read_methods
@@ -101,11 +103,7 @@ def command(
     inputs = [path for path in (labelled, methods, scores, population) if path]
     if inputs.count(Path("-")) > 1:
         raise UsageError("only one input can be standard input")
-    if output.exists() and not output.is_dir():
-        raise UsageError(f"{output} is a file: -o takes a folder")
-    for path in inputs:
-        if path.resolve() in {(output / name).resolve() for name in FILES}:
-            raise UsageError(f"{path} would be overwritten by a result: choose another folder")
+    check_folder(output, [output / name for name in FILES], inputs)
     if max_af is not None and not 0 < max_af <= 1:
         raise UsageError("--max-af takes a frequency above 0 and up to 1, such as 0.01")
     fields = Fields(
@@ -134,9 +132,16 @@ def command(
     settings = Settings(replicates, seed, beta, reference, background)
     title = "Evaluation" if str(labelled) == "-" else f"Evaluation of {labelled.name}"
     study = write_evaluation(output, data, settings, title)
-    print(_table(study))
+    with standard_output():
+        print(_table(study))
     summary = "; ".join(f"{row['variants']} {row['count']:,}" for row in study.sheets.summary.rows)
     print(f"Variants {summary}.", *study.notes, f"See {output / REPORT}", sep="\n", file=sys.stderr)
+
+
+def require_plots(extra: str) -> None:
+    require_extra(extra, "matplotlib", "scipy")
+    # Under a read-only home it does well with a temporary cache, but warns at length.
+    logging.getLogger("matplotlib").setLevel(logging.ERROR)
 
 
 def _listed(values: list[str] | None) -> tuple[str, ...]:

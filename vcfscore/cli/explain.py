@@ -9,6 +9,7 @@ from typer import Argument, Option
 from vcfscore.alleles.typed import Variant, parse_variant
 from vcfscore.cli import options
 from vcfscore.cli.notes import note_printer
+from vcfscore.cli.outputs import standard_output
 from vcfscore.errors import UsageError
 
 
@@ -45,11 +46,12 @@ def command(
 
     scorer = Scorer(settings)
     results = [scorer.score(variant, explain=True) for variant in variants]
-    if as_json:
-        for result in results:
-            print(json.dumps(asdict(result) | {"variant": result.variant._asdict()}))
-    else:
-        print("\n\n".join(account(result, every) for result in results))
+    with standard_output():
+        if as_json:
+            for result in results:
+                print(json.dumps(asdict(result) | {"variant": result.variant._asdict()}))
+        else:
+            print("\n\n".join(account(result, every) for result in results))
     if not (settings.assembly or settings.pack):
         for hint in filter(None, map(other_assembly_hint, results)):
             note_printer(quiet=False)(hint)

@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from vcfscore.cli.outputs import check_file
+
 command = typer.Typer(help="Make a pack of gene models.", no_args_is_help=True)
 
 
@@ -27,12 +29,10 @@ def build(
     import numpy as np
 
     from vcfscore.config import assembly_named
-    from vcfscore.errors import UsageError
     from vcfscore.genes.build import build_pack, inherit
     from vcfscore.genes.pack import embedded_pack, write_packs
 
-    if output.exists() and any(output.samefile(given) for given in (gff, fasta)):
-        raise UsageError(f"{output} is an input; give another -o")
+    check_file(output, [gff, fasta])
     pack = build_pack(gff, fasta, all_transcripts, assembly_named(assembly) if assembly else None)
     pack = inherit(pack, embedded_pack("GRCh38"))
     write_packs(output, [pack])

@@ -1,13 +1,13 @@
 """`vcfscore report`."""
 
 import os
-import signal
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Option
 
 from vcfscore.cli.notes import QuietOption, note_printer
+from vcfscore.cli.outputs import check_file, standard_output
 from vcfscore.cli.progress import progress_bar
 from vcfscore.errors import UsageError
 
@@ -57,20 +57,18 @@ def command(
     if genes and not symbols:
         raise UsageError("--genes: name at least one, as in --genes BRCA1,BRCA2")
     symbols += read_genes(genes_file) if genes_file else []
-    try:
-        with progress_bar(os.isatty(2) and not quiet) as advance:
-            lines = write_report(
-                source,
-                output,
-                top=top,
-                genes=symbols,
-                samples=[name for names in samples or () for name in names.split(",")],
-                title=title,
-                threads=threads,
-                on_progress=advance,
-            )
-    except BrokenPipeError:
-        raise Exit(128 + signal.SIGPIPE) from None
+    check_file(output, [source, genes_file])
+    with standard_output(), progress_bar(os.isatty(2) and not quiet) as advance:
+        lines = write_report(
+            source,
+            output,
+            top=top,
+            genes=symbols,
+            samples=[name for names in samples or () for name in names.split(",")],
+            title=title,
+            threads=threads,
+            on_progress=advance,
+        )
     say = note_printer(quiet)
     for line in lines:
         say(line)

@@ -1,14 +1,13 @@
 """`vcfscore score`."""
 
-import gc
 import os
-import signal
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Option
 
 from vcfscore.cli import options
 from vcfscore.cli.notes import QuietOption, note_printer
+from vcfscore.cli.outputs import check_file, files_of, standard_output
 from vcfscore.cli.progress import progress_bar
 from vcfscore.errors import UsageError
 
@@ -52,17 +51,15 @@ def command(
         model=model,
         explain=explain,
     )
+    check_file(output, [table, *files_of(settings, config)])
 
     from vcfscore.annotate_table import annotate_table
 
-    gc.set_threshold(100_000)  # rows are many small lists, and none is part of a cycle
     say, rows_on_screen = note_printer(quiet), output == "-" and os.isatty(1)
-    try:
-        with progress_bar(os.isatty(2) and not quiet and not rows_on_screen) as advance:
-            summary = annotate_table(
-                table, output, settings, on_note=say, on_progress=lambda x: advance(x.rows, None)
-            )
-    except BrokenPipeError:
-        raise Exit(128 + signal.SIGPIPE) from None
+    shows_progress = os.isatty(2) and not quiet and not rows_on_screen
+    with standard_output(), progress_bar(shows_progress) as advance:
+        summary = annotate_table(
+            table, output, settings, on_note=say, on_progress=lambda x: advance(x.rows, None)
+        )
     for line in summary.lines:
         say(line)

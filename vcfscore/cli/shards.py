@@ -5,6 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
+from vcfscore.cli.outputs import check_file
+
 command = Typer(
     help="Split one VCF among jobs, and gather their outputs.",
     no_args_is_help=True,
@@ -13,7 +15,7 @@ command = Typer(
 Source = Annotated[Path, Argument(metavar="IN", help="The indexed .vcf.gz or BCF.")]
 
 
-@command.command()
+@command.command(epilog="Example: vcfscore shards split cohort.bcf -n 50 -o shards")
 def split(
     source: Source,
     count: Annotated[int, Option("-n", "--shards", min=1, max=10_000, help="How many.")],
@@ -22,13 +24,10 @@ def split(
     """Write each shard's regions, for: vcfscore annotate IN -R 0.bed --regions-overlap pos."""
     from vcfscore import shards
 
-    plan = shards.split(source, count)
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, regions in enumerate(plan):
-        shards.write_regions(folder / f"{number}.bed", regions)
+    shards.write_regions(folder, shards.split(source, count))
 
 
-@command.command()
+@command.command(epilog="Example: vcfscore shards gather cohort.bcf 0.bcf 1.bcf -o scored.bcf")
 def gather(
     source: Source,
     parts: Annotated[list[Path], Argument(metavar="SHARD...", help="Annotated, and in order.")],
@@ -37,4 +36,5 @@ def gather(
     """Join and index annotated shards, if together they hold as many records as IN."""
     from vcfscore import shards
 
+    check_file(output, [source, *parts])
     shards.gather(source, parts, output)

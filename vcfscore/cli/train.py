@@ -9,7 +9,10 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from vcfscore.cli import options
-from vcfscore.errors import UsageError, require_extra
+from vcfscore.cli.evaluate import require_plots
+from vcfscore.cli.notes import QuietOption
+from vcfscore.cli.outputs import check_folder, files_of
+from vcfscore.errors import UsageError
 from vcfscore.training.plan import Plan
 
 _PLAN = Plan()
@@ -70,20 +73,21 @@ def command(
         float, _step("That likely_benign must reach.", min=0.5, max=1)
     ] = _PLAN.benign_precision,
     seed: Annotated[int, _step("Seed of every random choice.", min=0)] = _PLAN.seed,
-    threads: Annotated[int, Option(min=0, help="Threads for LightGBM. Default: all cores.")] = 0,
-    quiet: Annotated[bool, Option("-q", "--quiet", help="Print nothing but errors.")] = False,
+    threads: Annotated[int, Option(min=0, help="Threads. Default: all cores.")] = 0,
+    quiet: QuietOption = False,
 ) -> None:
     """Fit a model to your own classified variants, and report how well it does.
 
     Example: vcfscore train clinvar.vcf.gz lab.tsv -f hg38.fa -s gnomad=gnomad.store -o my-model
     """
-    require_extra("train", "matplotlib", "scipy")
+    require_plots("train")
     from vcfscore.assembly import choose_assembly
     from vcfscore.evaluation.selection import Filters
     from vcfscore.training.material import read_material
     from vcfscore.training.run import REPORT, check_destination, train
 
-    if Path("-") in (*labelled, *(proxy_benign or ()), *(hold_out or ())):
+    inputs = (*labelled, *(proxy_benign or ()), *(hold_out or ()))
+    if Path("-") in inputs:
         raise UsageError("train reads files, not standard input")
     check_destination(output)
     started = monotonic()
@@ -96,6 +100,7 @@ def command(
     settings = options.settings_of(
         config, fasta=fasta, sources=source, assembly=assembly, pack=pack
     )
+    check_folder(output, (output / REPORT).glob("*"), [*inputs, *files_of(settings, config)])
     filters = Filters(
         likely,
         tuple(pathogenic or ()),

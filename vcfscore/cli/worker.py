@@ -8,7 +8,10 @@ from vcfscore.errors import UsageError, VcfscoreError
 
 
 def command() -> None:
-    """Score batches for the VEP plugin, which starts this itself."""
+    """Score batches for the VEP plugin, which starts this itself.
+
+    Example: vcfscore worker
+    """
     if os.isatty(0):
         raise UsageError("this is run by the VEP plugin; get that with: vcfscore plugin")
 

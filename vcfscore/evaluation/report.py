@@ -1,7 +1,6 @@
 """A study as a folder of TSV files and one HTML report."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
 from dataclasses import fields
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from vcfscore.evaluation.metrics import METRICS
 from vcfscore.evaluation.page import page
 from vcfscore.evaluation.sheets import Plot, Section, Sheet
 from vcfscore.evaluation.study import FILLED, OWN, SHARED, Sheets, Study
-from vcfscore.files import whole_file
+from vcfscore.files import whole_folder
 
 REPORT = "report.html"
 FILES = (REPORT, *(f"{sheet.name}.tsv" for sheet in fields(Sheets)))
@@ -37,11 +36,9 @@ def write_evaluation(
     with plain_style():
         texts = {REPORT: page(title, [*_sections(study), *extra])}
     texts |= {f"{sheet.name}.tsv": sheet.tsv() for sheet in (*study.sheets, *added)}
-    folder.mkdir(parents=True, exist_ok=True)
-    with ExitStack() as stack:  # no file is replaced until all are written
+    with whole_folder(folder) as partial:
         for name, text in texts.items():
-            partial = stack.enter_context(whole_file(folder / name))
-            partial.write_text(text, "utf-8", errors="replace", newline="")
+            (partial / name).write_text(text, "utf-8", errors="replace", newline="")
     return study
 
 

@@ -41,7 +41,7 @@ def write_report(
     output = Path("/dev/stdout" if os.fspath(target) == "-" else target)
     with closing(Reader(path, chunk_size)) as reader:
         if output.is_file() and os.path.samestat(output.stat(), reader.status):
-            raise UsageError(f"{output}: is also the input; write to another file")
+            raise UsageError(f"{output}: is also an input; write to another file")
         provenance = Provenance.of(reader.header, reader.name)
         index = GeneIndex(provenance.assembly, genes)
         finder = Finder(reader, provenance, index, Samples.of(reader, samples))

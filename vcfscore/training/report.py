@@ -73,14 +73,14 @@ def write_report(
             "source; each further score adds one family to the last, where the variant has it.",
         ),
     )
-    sections = [_test_genes(trained.model, test)] if len(test) else []
-    sections += [_classes(trained.model), _importance(trained), _steps(trained)]
+    sections = [_test_genes(trained.model, test), _classes(trained.model)]
+    sections += [_importance(trained), _steps(trained)]
     write_evaluation(folder, data, title="Training report", extra=sections)
 
 
 def _test_genes(model: Model, test: Examples) -> Section:
     scores = scores_of(model, test)
-    groups = {"all": np.ones(len(test), bool)}
+    groups = {"all": np.ones(len(test), bool)} if len(test) else {}
     groups |= {TYPE_NAMES[kind]: test.type == kind for kind in np.unique(test.type)}
     rows = []
     for name, own in groups.items():
@@ -90,7 +90,7 @@ def _test_genes(model: Model, test: Examples) -> Section:
         )
     sheet = Sheet.of("test_genes", ("type", "pathogenic", "benign", "auroc", "auprc"), rows)
     text = "These genes had no part in fitting, tuning or calibration. The final model scores them."
-    return Section("Test genes", text, [sheet])
+    return Section("Test genes", text if rows else "None were kept back.", [sheet])
 
 
 def _classes(model: Model) -> Section:

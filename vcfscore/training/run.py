@@ -12,7 +12,7 @@ from vcfscore.arrays import Bools
 from vcfscore.config import Settings
 from vcfscore.describer import Describer
 from vcfscore.errors import UsageError, VcfscoreError
-from vcfscore.files import whole_folder
+from vcfscore.files import PARTIAL, whole_folder
 from vcfscore.model.bundle import MANIFEST, write_model
 from vcfscore.training.examples import (
     Examples,
@@ -45,7 +45,7 @@ def check_destination(folder: Path) -> None:
     if (
         folder.exists()
         and not (folder / MANIFEST).exists()
-        and (folder.is_file() or any(folder.iterdir()))
+        and (folder.is_file() or any(entry.suffix != PARTIAL for entry in folder.iterdir()))
     ):
         raise UsageError(f"{folder}: exists and is not a model; give a new folder with -o")
 
