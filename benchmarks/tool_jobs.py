@@ -1,4 +1,4 @@
-"""Jobs that have no peer to run beside: --explain, `pack build`, `evaluate` and `train`."""
+"""Jobs for --explain, `pack build`, `evaluate` and `train`."""
 
 import csv
 from collections.abc import Callable
@@ -7,10 +7,22 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import calls
+from benchmarks.checks import as_many_records_as
 from benchmarks.reference import Genome
-from benchmarks.runner import VCFSCORE, Bench, Run, WrongOutput, quoted, shell
+from benchmarks.runner import (
+    PYTHON,
+    VCFSCORE,
+    Bench,
+    Run,
+    WrongOutput,
+    bcftools_commands,
+    quoted,
+    shell,
+)
 from vcfscore.genes.pack import open_pack
 from vcfscore.model.bundle import MANIFEST, read_model
+
+_REPLICATES = 200
 
 
 def _coding(bench: Bench, count: int) -> Path:
@@ -36,7 +48,7 @@ def explain(bench: Bench) -> list[Run]:
 
 
 def pack_build(bench: Bench) -> list[Run]:
-    """a pack of one transcript for each gene of the genome"""
+    """a pack of one transcript for each gene of the genome; csq loads the same genes"""
     genome, output = Genome(bench), bench.folder / "out.pack"
 
     def check(path: Path) -> str:
@@ -45,13 +57,31 @@ def pack_build(bench: Bench) -> list[Run]:
         return f"{count:,} proteins"
 
     files = f"--gff {quoted(genome.gff())} --fasta {quoted(genome.fasta)} -o {quoted(output)}"
-    return [Run("vcfscore", f"{VCFSCORE} pack build {files}", output, check)]
+    # csq reads a transcript's sequence only once an allele touches it.
+    alleles, called = _coding(bench, 50_000), bench.folder / "out.vcf"
+    csq = f"csq --local-csq -f {quoted(genome.fasta)} -g {quoted(genome.gff())} {quoted(alleles)}"
+    return [Run("vcfscore", f"{VCFSCORE} pack build {files}", output, check)] + [
+        Run(
+            f"{label} csq",
+            f"{program} {csq} -o {quoted(called)}",
+            called,
+            as_many_records_as(alleles),
+        )
+        for label, program in bcftools_commands().items()
+    ]
 
 
 def evaluate(bench: Bench) -> list[Run]:
-    """1M rows by 5 methods"""
-    count = bench.count(1_000_000)
+    """1M rows by 5 methods; the peer makes three metrics and no intervals"""
+    return _evaluations(bench, "scores.csv", bench.count(1_000_000), 0)
 
+
+def evaluate_small(bench: Bench) -> list[Run]:
+    """10,000 rows by 5 methods; the peer makes three metrics, on the same 200 resamples"""
+    return _evaluations(bench, "scores10000.csv", bench.count(10_000), _REPLICATES)
+
+
+def _evaluations(bench: Bench, name: str, count: int, peers_replicates: int) -> list[Run]:
     def write(path: Path) -> None:
         random = bench.random()
         labels = random.integers(2, size=count)
@@ -59,16 +89,29 @@ def evaluate(bench: Bench) -> list[Run]:
         rows = np.column_stack([labels, random.integers(15_000, size=count), scores])
         np.savetxt(path, rows, "%d,G%d" + ",%.4f" * 5, header="label,gene,a,b,c,d,e", comments="")
 
+    figures = ("value", "low", "high") if peers_replicates else ("value",)
+    first: list[list[float]] = []
+
     def check(path: Path) -> str:
         with path.open() as file:
-            aurocs = [float(row["auroc"]) for row in csv.DictReader(file, delimiter="\t")]
-        if not np.allclose(aurocs, [0.921] * 5, atol=0.01):  # of normals two deviations apart
-            raise WrongOutput(f"the AUROCs are {aurocs}")
-        return "5 methods"
+            rows = {
+                (row["method"], row["metric"]): [float(row[key]) for key in figures]
+                for row in csv.DictReader(file, delimiter="\t")
+                if row["set"] == "own"
+            }
+        found = [rows[method, metric] for method in "abcde" for metric in ("auroc", "auprc", "mcc")]
+        if abs(found[0][0] - 0.921) > 0.01 + count**-0.5:  # of normals two deviations apart
+            raise WrongOutput(f"an AUROC is {found[0][0]}")
+        first[:] = first or found
+        if not np.allclose(found, first, rtol=0, atol=1e-6):
+            raise WrongOutput("vcfscore and scikit-learn disagree")
+        return f"{np.size(found)} figures checked"
 
-    folder = bench.folder / "evaluation"
-    command = f"{VCFSCORE} evaluate {quoted(bench.kept('scores.csv', write))} -o {quoted(folder)}"
-    return [Run("vcfscore", f"{command} > /dev/null", folder / "metrics.tsv", check)]
+    table, folder = quoted(bench.kept(name, write)), bench.folder / "evaluation"
+    ours = f"{VCFSCORE} evaluate {table} --replicates {_REPLICATES} -o {quoted(folder)} > /dev/null"
+    output, script = folder / "intervals.tsv", quoted(Path(__file__).with_name("sklearn_peer.py"))
+    peer = f"{PYTHON} -P {script} {table} {peers_replicates} {quoted(output)}"
+    return [Run("vcfscore", ours, output, check), Run("scikit-learn", peer, output, check)]
 
 
 def train(bench: Bench) -> list[Run]:
@@ -89,5 +132,6 @@ def train(bench: Bench) -> list[Run]:
 
 
 JOBS: dict[str, Callable[[Bench], list[Run]]] = {
-    job.__name__.replace("_", "-"): job for job in (explain, pack_build, evaluate, train)
+    job.__name__.replace("_", "-"): job
+    for job in (explain, pack_build, evaluate, evaluate_small, train)
 }

@@ -2,14 +2,14 @@
 
 import math
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
+from vcfscore.alleles.contigs import CHROMOSOME_LENGTHS
 from vcfscore.api import Contribution, Explanation, Result, Scorer
 from vcfscore.config import Settings
-from vcfscore.errors import UsageError
 from vcfscore.features.sites import VariantType
 from vcfscore.genes.code import LETTER_OF_MASK
-from vcfscore.report.wording import FEATURES, NOTES
+from vcfscore.report.wording import NOTES, feature_words
 
 _MOST_IN_A_FAMILY = 5
 _LABEL, _WIDTH = 16, 80
@@ -26,19 +26,14 @@ def account(result: Result, every_feature: bool = False) -> str:
     return "\n".join(lines)
 
 
-def other_assembly_hint(result: Result) -> str | None:
-    """For a variant that was taken to be on GRCh38, and makes more sense on GRCh37."""
-    if _fits(result):
+def on_other_assembly(result: Result, scorers: Mapping[str, Scorer]) -> Result | None:
+    """On the wrong assembly, a pathogenic variant reads as a harmless non-coding one."""
+    if _fits(result) or result.assembly not in CHROMOSOME_LENGTHS:
         return None
-    try:
-        other = Scorer(Settings(assembly="GRCh37")).score(result.variant)
-    except UsageError:
-        return None
-    if not _fits(other):
-        return None
-    return (
-        f"on GRCh37, {result.variant} lies in {other.gene}; if that is meant, add --assembly GRCh37"
-    )
+    (assembly,) = CHROMOSOME_LENGTHS.keys() - {result.assembly}
+    scorer = scorers.get(assembly) or Scorer(Settings(assembly))
+    other = next(scorer.score_many([result.variant]))
+    return other if _fits(other) else None
 
 
 def _fits(result: Result) -> bool:
@@ -89,8 +84,7 @@ def _table(explanation: Explanation, every_feature: bool) -> Iterator[str]:
             own if every_feature or len(own) <= _MOST_IN_A_FAMILY + 1 else own[:_MOST_IN_A_FAMILY]
         )
         for part in shown:
-            name = FEATURES.get(part.feature, part.feature.replace("_", " "))
-            yield row(f"  {name}", part.log_odds, _value(part), bar=True)
+            yield row(f"  {feature_words(part.feature)}", part.log_odds, _value(part), bar=True)
         if rest := own[len(shown) :]:
             yield row(f"  {len(rest)} others", sum(part.log_odds for part in rest))
     yield row("total", explanation.baseline + math.fsum(part.log_odds for part in parts))

@@ -42,7 +42,7 @@ def command(
     )
 
     from vcfscore.api import Scorer
-    from vcfscore.explain import account, other_assembly_hint
+    from vcfscore.explain import account, on_other_assembly
 
     scorer = Scorer(settings)
     results = [scorer.score(variant, explain=True) for variant in variants]
@@ -53,8 +53,11 @@ def command(
         else:
             print("\n\n".join(account(result, every) for result in results))
     if not (settings.assembly or settings.pack):
-        for hint in filter(None, map(other_assembly_hint, results)):
-            note_printer(quiet=False)(hint)
+        for other in filter(None, (on_other_assembly(result, {}) for result in results)):
+            note_printer(quiet=False)(
+                f"on {other.assembly}, {other.variant} lies in {other.gene}; "
+                f"if that is meant, add --assembly {other.assembly}"
+            )
 
 
 def _variants(words: list[str]) -> list[Variant]:

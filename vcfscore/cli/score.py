@@ -31,7 +31,7 @@ def command(
     pack: options.PackOption = None,
     model: options.ModelOption = None,
     explain: Annotated[
-        bool, Option("--explain", help="Add VCFSCORE_WHY, the largest contributions. Slow.")
+        bool, Option("--explain", help="Add VCFSCORE_WHY, the largest contributions.")
     ] = False,
     quiet: QuietOption = False,
 ) -> None:

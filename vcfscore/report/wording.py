@@ -105,3 +105,7 @@ FEATURES = {
     "track_new_residue": "this new residue here",
     "track_substitution": "language model on this change",
 }
+
+
+def feature_words(feature: str) -> str:
+    return FEATURES.get(feature, feature.replace("_", " "))

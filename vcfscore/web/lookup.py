@@ -7,8 +7,9 @@ from vcfscore.alleles.contigs import CHROMOSOME_LENGTHS
 from vcfscore.api import Result, Scorer
 from vcfscore.config import Settings
 from vcfscore.errors import UsageError, VcfscoreError
+from vcfscore.explain import on_other_assembly
 from vcfscore.genes.pack import embedded_pack, open_pack
-from vcfscore.report.wording import FEATURES, NOTES
+from vcfscore.report.wording import NOTES, feature_words
 from vcfscore.web.protein import protein_map
 
 
@@ -46,32 +47,17 @@ class Lookup:
             "baseline": explanation and explanation.baseline,
             "families": list(explanation.by_family().items()) if explanation else [],
             "contributions": [
-                asdict(part) | {"words": FEATURES.get(part.feature, part.feature.replace("_", " "))}
+                asdict(part) | {"words": feature_words(part.feature)}
                 for part in (explanation.contributions if explanation else ())
             ],
             "protein": protein_map(pack, result.transcript) if result.transcript else None,
-            "elsewhere": self._elsewhere(result) if _seems_misplaced(result) else None,
+            "elsewhere": self._elsewhere(result),
             "provenance": scorer.provenance(),
         }
 
     def _elsewhere(self, result: Result) -> dict[str, Any] | None:
-        """On the wrong assembly, a pathogenic variant reads as a harmless non-coding one."""
-        for assembly in CHROMOSOME_LENGTHS.keys() - {result.assembly}:
-            scorer = self.scorers.get(assembly) or Scorer(Settings(assembly))
-            other = next(scorer.score_many([str(result.variant)]))
-            if (
-                result.assembly in CHROMOSOME_LENGTHS
-                and not _seems_misplaced(other)
-                and other.consequence
-            ):
-                return {
-                    "assembly": assembly,
-                    "gene": other.gene,
-                    "consequence": other.consequence,
-                    "protein_change": other.protein_change,
-                }
-        return None
-
-
-def _seems_misplaced(result: Result) -> bool:
-    return result.classification is None or "ref_mismatch" in result.notes
+        other = on_other_assembly(result, self.scorers)
+        if not (other and other.consequence):
+            return None
+        shown = ("assembly", "gene", "consequence", "protein_change")
+        return {key: getattr(other, key) for key in shown}
