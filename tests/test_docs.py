@@ -29,9 +29,6 @@ NOT_RUN = {
     "does not end": r"vcfscore web",
 }
 _RUN = r"vcfscore |bcftools |printf |set -o |for \w+ in [\w ]+; do vcfscore "
-_BUNDLED_BCFTOOLS = (
-    "import sys, pysam.bcftools as b; getattr(b, sys.argv[1])(*sys.argv[2:], catch_stdout=False)"
-)
 
 
 def blocks(page):
@@ -92,13 +89,9 @@ def originals(tmp_path_factory):
 
 @pytest.fixture
 def folder(originals, tmp_path, monkeypatch):
-    """The current folder holds the inputs, the home is empty, and our programs are on PATH."""
-    programs = {"vcfscore": "-m vcfscore"}
-    if not shutil.which("bcftools"):
-        programs["bcftools"] = f"-c '{_BUNDLED_BCFTOOLS}'"
-    for name, arguments in programs.items():
-        (tmp_path / name).write_text(f'#!/bin/sh\nexec "{sys.executable}" {arguments} "$@"\n')
-        (tmp_path / name).chmod(0o755)
+    """The current folder holds the inputs, the home is empty, and vcfscore is on PATH."""
+    (tmp_path / "vcfscore").write_text(f'#!/bin/sh\nexec "{sys.executable}" -m vcfscore "$@"\n')
+    (tmp_path / "vcfscore").chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path), os.pathsep)
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     monkeypatch.chdir(copy_inputs(originals, tmp_path / "work"))
@@ -107,6 +100,8 @@ def folder(originals, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", [x for x in PAGES if blocks(x)], ids=lambda page: page.name)
 def test_the_examples_run(page, folder):
+    if any("bcftools " in text for _, text in blocks(page)) and not shutil.which("bcftools"):
+        pytest.skip("needs bcftools")
     names = {}
     for language, text in blocks(page):
         if language == "sh":
