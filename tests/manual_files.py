@@ -29,7 +29,7 @@ _ALIASES = {
     "calls.bcf": ["cohort.bcf"],
     "scored.vcf.gz": ["clinvar.scored.vcf.gz"],
     "gnomad.vcf.gz": ["gnomad.chr17.vcf.bgz", "gnomad.exomes.v4.1.sites.chr17.vcf.bgz"],
-    "variants.csv": ["input.csv"],
+    "variants.csv": ["input.csv", "lab.csv"],
 }
 _GENOMES = ("hg38.fa", "GRCh38.fa")
 

@@ -30,12 +30,9 @@ def command_of(arguments):
 
 
 PATHS = [" ".join(path) for path in leaves(typer.main.get_command(cli._application("")))]
-NO_EXAMPLE_YET = pytest.mark.xfail(reason="has no example", strict=True)
 
 
-@pytest.mark.parametrize(
-    "path", [pytest.param(x, marks=[NO_EXAMPLE_YET] * (x == "plugin")) for x in PATHS]
-)
+@pytest.mark.parametrize("path", PATHS)
 def test_the_help_has_an_example_that_parses(path, capsys, monkeypatch):
     monkeypatch.setattr("typer.rich_utils.MAX_WIDTH", 200)
     command_of([*path.split(), "--help"])

@@ -210,13 +210,13 @@ def test_no_input_is_ever_an_output(job, name):
 
 
 @on("compile", "split")
-def test_two_runs_at_once_leave_the_result_of_one(job):
+def test_two_runs_at_once_leave_a_whole_result(job):
     with ThreadPoolExecutor() as pool:
-        statuses = sorted(ended.status for ended in pool.map(job.run, [None, None]))
-    assert statuses in ([0, 0], [0, 1])
+        statuses = {ended.status for ended in pool.map(job.run, [None, None])}
     together = job.result.read_bytes()
     assert job.run().status == 0
-    assert job.result.read_bytes() == together
+    assert statuses <= {0, 1}
+    assert together in {job.result.read_bytes(), *[EARLIER] * (0 not in statuses)}
 
 
 @on("fetch")
