@@ -91,8 +91,8 @@ def _write_tables(folder, variants):
         (folder / name).write_bytes(gzip.compress(content) if name.endswith(".gz") else content)
 
     place = "{0} {1} {2} {3} {4}"
-    header = "Chr Start End Ref Alt class label gnomAD_AF REVEL VEST4"
-    write("variants.csv", header, place + " {5} {5} 0.001 {6} {7}")
+    header = "Chr Start End Ref Alt class label gnomAD_AF REVEL VEST4 verdict"
+    write("variants.csv", header, place + " {5} {5} 0.001 {6} {7} seen")
     write("sample.avinput", "", place)
     header = "clnSig gnomAD_exomes_AF aaref aaalt REVEL_score"
     write("rare_variants_28_methods.tsv", header, "{5} 0.001 R H {6}")

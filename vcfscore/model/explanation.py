@@ -12,7 +12,7 @@ from vcfscore.model.bundle import Model
 from vcfscore.model.shap import shap_values
 from vcfscore.model.stage import SCORE_SO_FAR
 
-IN_BRIEF = 4
+_LARGEST = 4
 
 
 @dataclass(frozen=True)
@@ -37,15 +37,12 @@ class Explanation:
         return dict(sorted(totals.items(), key=lambda item: -abs(item[1])))
 
     def brief(self) -> str:
-        largest = self.contributions[:IN_BRIEF]
+        largest = self.contributions[:_LARGEST]
         return "|".join(f"{part.feature}:{part.log_odds:+.2f}" for part in largest)
 
 
-def explain_calls(
-    model: Model, sites: Sites, features: Mapping[str, Floats], most: int | None = None
-) -> list[Explanation]:
-    """One for each call, with its `most` largest contributions; the mean over the options where
-    its new residue is open."""
+def explain_calls(model: Model, sites: Sites, features: Mapping[str, Floats]) -> list[Explanation]:
+    """One for each call; the mean over the options where its new residue is open."""
     if not len(sites):
         return []
     names = list(model.families)
@@ -63,7 +60,7 @@ def explain_calls(
     credit, values = (
         np.add.reduceat(x, first, axis=1) / count for x in (credit, [features[x] for x in names])
     )
-    order = np.argsort(-np.abs(credit.T), axis=1, kind="stable")[:, :most]
+    order = np.argsort(-np.abs(credit.T), axis=1, kind="stable")
     credit, values = (np.take_along_axis(x.T, order, 1) for x in (credit, values))
     moved = credit != 0
     which, values = order[moved], values[moved]
