@@ -3,6 +3,7 @@
 import os
 import weakref
 from bisect import bisect_right
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Lock
@@ -14,6 +15,7 @@ from vcfscore.alleles.contigs import canonical
 from vcfscore.alleles.normalise import UPPER
 from vcfscore.arrays import Bytes, Ints, run_starts
 from vcfscore.errors import VcfscoreError
+from vcfscore.files import whole_file
 
 # A read costs about the same up to this size, and the calls on a chunk ask for the same places.
 _TILE_BITS, _KEPT_TILES = 12, 4096
@@ -121,7 +123,7 @@ class _Text:
         self._packed = path.is_file() and os.pread(self._descriptor, 2, 0) == b"\x1f\x8b"
         index, blocks = Path(f"{path}.fai"), Path(f"{path}.gzi")
         if not index.exists() or (self._packed and not blocks.exists()):
-            _build_index(path)
+            _build_index(path, self._packed)
         self.most = path.stat().st_size  # no place from here on has content
         if self._packed:
             table = np.append(np.zeros(2, "<u8"), np.fromfile(blocks, "<u8")[1:])
@@ -142,11 +144,17 @@ class _Text:
         return text
 
 
-def _build_index(path: Path) -> None:
+def _build_index(path: Path, packed: bool) -> None:
+    """htslib writes in place, and a cut index would pass for that of a shorter genome."""
     import pysam
+    from pysam.utils import SamtoolsError
 
-    pysam.set_verbosity(0)
-    try:
-        pysam.FastaFile(str(path)).close()
-    except OSError as error:
-        raise ValueError from error
+    with ExitStack() as stack:
+        options = [
+            f"--{kind}-idx={stack.enter_context(whole_file(Path(f'{path}.{kind}')))}"
+            for kind in ("fai", "gzi")[: 1 + packed]
+        ]
+        try:
+            pysam.faidx(*options, str(path))
+        except SamtoolsError as error:
+            raise ValueError from error
