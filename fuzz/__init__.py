@@ -1,0 +1,1 @@
+"""Fuzz targets for the parsers that vcfscore has of its own. See docs/architecture.md."""
