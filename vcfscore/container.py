@@ -8,10 +8,12 @@ and CRC-32. Nothing in a file is ever run.
 
 import json
 import mmap
+import re
 import struct
 from collections.abc import Mapping
 from dataclasses import dataclass
 from math import prod
+from operator import index
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +24,9 @@ from numpy.typing import NDArray
 from vcfscore.errors import VcfscoreError
 from vcfscore.files import whole_file
 
+# What Python and NumPy raise when JSON or arrays are not what the code that reads them expects.
+MALFORMED = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
+_NUMERIC = re.compile("[<|][biuf][1248]")
 _ALIGNMENT = 64
 _PREFIX = struct.Struct("<II")
 
@@ -40,6 +45,8 @@ class Format:
         return VcfscoreError(f"{path}: this {self.noun} is damaged or cut short; {self.remedy}")
 
     def check_version(self, path: Path, version: int) -> None:
+        if version not in range(1 << 16):
+            raise self.damaged(path)
         if version != self.version:
             remedy = "upgrade vcfscore" if version > self.version else self.remedy
             raise VcfscoreError(
@@ -86,10 +93,12 @@ def read_container(path: Path, form: Format) -> Container:
         form.check_version(path, header["version"])
         arrays = {}
         for name, (dtype, shape, offset, expected) in header["arrays"].items():
-            array = np.frombuffer(content, dtype, prod(shape), length + offset)
+            if not _NUMERIC.fullmatch(dtype) or min([offset, *shape]) < 0:
+                raise form.damaged(path)
+            array = np.frombuffer(content, dtype, prod(map(index, shape)), length + offset)
             if deflate.crc32(array.view(np.uint8).data) != expected:
                 raise form.damaged(path)
             arrays[name] = array.reshape(shape)
         return Container(dict(header["metadata"]), arrays, f"{checksum:08x}")
-    except (struct.error, ValueError, KeyError, TypeError, AttributeError, OverflowError) as error:
+    except (struct.error, *MALFORMED) as error:
         raise form.damaged(path) from error
