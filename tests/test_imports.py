@@ -11,7 +11,7 @@ ROOT = Path(vcfscore.__file__).parent
 # A module may import from its own package and from earlier layers only.
 LAYERS = [
     "errors arrays fields counts",
-    "ragged files pipeline config",
+    "ragged files pipeline config text_lines",
     "alleles container info forks",
     "genes vcf texts",
     "tables",
