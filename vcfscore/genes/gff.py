@@ -1,28 +1,32 @@
 """Gene models from an Ensembl, GENCODE or RefSeq annotation, in GFF3 or GTF."""
 
-import gzip
 import re
-import zlib
 from array import array
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from io import TextIOWrapper
 from pathlib import Path
 from urllib.parse import unquote
 
 from vcfscore.alleles.contigs import canonical
 from vcfscore.errors import VcfscoreError
 from vcfscore.genes.layout import GeneModel, spliced
+from vcfscore.text_lines import numbered_lines
 
-_ATTRIBUTE = re.compile(r'([^\s;="]+)(?:=([^;]*)| +"([^"]*)"| +([^;]*))')
-_PARENT = re.compile(r'Parent=([^;\r\n]*)|transcript_id "([^"]*)"')
+_ATTRIBUTE = re.compile(r'(?<![^\s;="])([^\s;="]++)(?:=([^;]*)| ++"([^"]*)"| +([^;]*))')
+_PARENT = re.compile(
+    r'Parent=(?<!\wParent=)([^;]*)|transcript_id (?<!\wtranscript_id ) *"?([^";]*)'
+)
+_NO_TRANSCRIPT = "unknown_transcript"  # in RefSeq's GTF, many genes share one such name
+_PHASES = {".": 0, "0": 0, "1": 1, "2": 2}
 _CODING = {"CDS", "stop_codon"}  # GTF leaves the stop codon out of the CDS
 _IGNORED = re.compile(r"(?i).*(utr|region|match)|chromosome|scaffold|start_codon|selenocysteine")
 _KEPT = {"ID", "Parent", "Name", "gene", "gene_name", "gene_id", "transcript_id", "tag", "pseudo"}
 _KEPT |= {"version", "transcript_version", "biotype", "transcript_type", "transcript_biotype"}
 _FIRST_CHOICES = ("mane_select", "ensembl_canonical", "refseq_select")
 _SECOND_CHOICE = "mane_plus_clinical"
+
+_Key = tuple[str, str, int]  # of a transcript: contig, ID and strand
 
 
 @dataclass
@@ -40,7 +44,7 @@ def read_models(path: Path, everything: bool) -> list[GeneModel]:
     """Each gene's MANE, canonical or else longest coding transcript; or all of them."""
     transcripts, described = _read_rows(path)
     genes: dict[tuple[str, str], list[tuple[set[str], GeneModel]]] = defaultdict(list)
-    for (contig, key), transcript in transcripts.items():
+    for (contig, key, _), transcript in transcripts.items():
         if not transcript.coding:
             continue
         own = _attributes(described.get((contig, key), transcript.described))
@@ -82,14 +86,8 @@ def _model(
     own: dict[str, str],
     gene: dict[str, str],
 ) -> GeneModel:
-    exons: list[tuple[int, int]] = []
-    bounds = transcript.exons + transcript.coding
-    for start, end in sorted(zip(bounds[::2], bounds[1::2], strict=True)):
-        if exons and start <= exons[-1][1]:
-            exons[-1] = exons[-1][0], max(end, exons[-1][1])
-        else:
-            exons.append((start, end))
     coding = min(transcript.coding), max(transcript.coding)
+    exons = _exons(transcript, *coding)
     pieces, cds_start, cds_end = spliced(exons, coding, transcript.strand, transcript.phase)
 
     name = own.get("transcript_id") or key.removeprefix("transcript:").removeprefix("rna-")
@@ -112,6 +110,34 @@ def _model(
     )
 
 
+def _exons(transcript: _Transcript, first: int, last: int) -> list[tuple[int, int]]:
+    """From `first` to `last` the CDS rows decide, since a ribosome may slip within an exon.
+
+    The bases that it skips become an intron, as in Ensembl. Where it slips back, one codon does.
+    """
+    spans: list[tuple[int, int]] = []
+    for start, end in _pairs(transcript.coding):
+        slips_back = (
+            spans
+            and 0 < spans[-1][1] - start < 3
+            and min(end - start, spans[-1][1] - spans[-1][0]) > 3
+        )
+        spans.append((start + 3 if slips_back else start, end))
+    for start, end in _pairs(transcript.exons):
+        spans += [(a, b) for a, b in ((start, min(end, first)), (max(start, last), end)) if a < b]
+    exons: list[tuple[int, int]] = []
+    for start, end in sorted(spans):
+        if exons and start <= exons[-1][1]:
+            exons[-1] = exons[-1][0], max(end, exons[-1][1])
+        else:
+            exons.append((start, end))
+    return exons
+
+
+def _pairs(bounds: "array[int]") -> list[tuple[int, int]]:
+    return sorted(zip(bounds[::2], bounds[1::2], strict=True))
+
+
 def _attributes(text: str) -> dict[str, str]:
     found: dict[str, str] = {}
     for key, encoded, quoted, bare in _ATTRIBUTE.findall(text):
@@ -121,11 +147,11 @@ def _attributes(text: str) -> dict[str, str]:
     return found
 
 
-def _read_rows(path: Path) -> tuple[dict[tuple[str, str], _Transcript], dict[tuple[str, str], str]]:
-    """Exons and CDS by contig and transcript, and the attributes of whatever may be a parent."""
-    transcripts: dict[tuple[str, str], _Transcript] = {}
+def _read_rows(path: Path) -> tuple[dict[_Key, _Transcript], dict[tuple[str, str], str]]:
+    """Exons and CDS by transcript, and the attributes of whatever may be a parent."""
+    transcripts: dict[_Key, _Transcript] = {}
     described = {}
-    for number, line in enumerate(_lines(path), 1):
+    for number, line in numbered_lines(path):
         if line.startswith("##FASTA"):
             break
         if line[0] == "#" or line.isspace() or line.startswith(("track ", "browser ")):
@@ -142,31 +168,34 @@ def _read_rows(path: Path) -> tuple[dict[tuple[str, str], _Transcript], dict[tup
             if not 0 <= start < end < 1 << 31:
                 raise ValueError
             direction = {"+": 1, "-": -1}[strand] if kind in _CODING else -1 if strand == "-" else 1
-            parent = _PARENT.search(text)
-            for key in (parent[1] or parent[2] or "").split(",") if parent else ():
-                transcript = transcripts.get((contig, key))
-                if transcript is None:
-                    transcript = transcripts[contig, key] = _Transcript(direction)
+            if not (parents := _parents(text)) and kind == "CDS":
+                raise VcfscoreError(
+                    f"{path}, line {number}: a CDS row with no Parent, transcript_id or ID; "
+                    "mend or remove the line"
+                )
+            for key in parents:
+                if (transcript := transcripts.get((contig, key, direction))) is None:
+                    transcript = transcripts[contig, key, direction] = _Transcript(direction)
                 (transcript.exons if kind == "exon" else transcript.coding).extend((start, end))
                 edge = start if direction > 0 else -end
                 if kind == "CDS" and (
                     transcript.five_prime is None or edge < transcript.five_prime
                 ):
-                    transcript.five_prime, transcript.phase = edge, int(phase.replace(".", "0"))
+                    transcript.five_prime, transcript.phase = edge, _PHASES[phase.strip()]
                     transcript.described = "" if (contig, key) in described else text
         except (ValueError, KeyError) as error:
             raise VcfscoreError(
                 f"{path}, line {number}: not a GFF3 or GTF row, which has nine tab-separated "
-                "columns with a start, an end and a strand; mend or remove the line"
+                "columns with a start, an end, a strand and a phase; mend or remove the line"
             ) from error
     return transcripts, described
 
 
-def _lines(path: Path) -> Iterator[str]:
-    with path.open("rb") as file:
-        compressed = file.peek(2)[:2] == b"\x1f\x8b"
-        try:
-            with gzip.open(file) if compressed else file as content:
-                yield from TextIOWrapper(content, "utf-8-sig", "replace")
-        except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-            raise VcfscoreError(f"{path}: damaged or cut short; download it again") from error
+def _parents(text: str) -> list[str]:
+    """The transcripts of an exon or CDS row. With none, the rows that share its ID are one."""
+    if not (found := _PARENT.search(text)):
+        return list(filter(None, [_attributes(text).get("ID")]))
+    names = found[1] or found[2] or ""
+    if names.startswith(_NO_TRANSCRIPT):
+        names = _attributes(text).get("gene_id") or names
+    return [name for part in names.split(",") if (name := part.strip())]
