@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from vcfscore.arrays import Bytes, Floats, Ints
-from vcfscore.container import Format
+from vcfscore.container import MALFORMED, Format
 from vcfscore.errors import VcfscoreError
-from vcfscore.model.classes import Thresholds
+from vcfscore.model.classes import Thresholds, classes, evidence
 from vcfscore.model.forest import Forest
 from vcfscore.model.formulas import Formula
 from vcfscore.model.imputation import Imputer
@@ -48,6 +48,11 @@ class Model:
         total = np.zeros(len(types))
         features = {**features, SCORE_SO_FAR: total}
         for stage in self.stages:
+            if lacking := (stage.inputs.needs | set(stage.triggers)) - features.keys():
+                raise VcfscoreError(
+                    f"the model needs the feature {min(lacking)[:60]!r}, which is unknown here; "
+                    "upgrade vcfscore, or make the model again with vcfscore train"
+                )
             if len(rows := np.flatnonzero(stage.applies(types, features))):
                 columns = stage.inputs.columns(features, rows)
                 step = Step(stage, rows, columns, stage.forest.predict(columns))
@@ -56,7 +61,8 @@ class Model:
 
 
 def probability(log_odds: Floats) -> Floats:
-    return np.asarray(1 / (1 + np.exp(-log_odds)))
+    with np.errstate(over="ignore"):
+        return np.asarray(1 / (1 + np.exp(-log_odds)))
 
 
 def write_model(folder: Path, model: Model) -> None:
@@ -79,7 +85,7 @@ def read_model(folder: Path) -> Model:
         checksum = content.pop("checksum")
         if checksum != _checksum(content):
             raise MODEL_FORMAT.damaged(folder)
-        return Model(
+        model = Model(
             tuple(_stage(folder, stage) for stage in content["stages"]),
             content["families"],
             tuple(content["source_features"]),
@@ -88,8 +94,25 @@ def read_model(folder: Path) -> Model:
             content["training"],
             checksum,
         )
-    except (ValueError, KeyError, TypeError, AttributeError, FileNotFoundError) as error:
+        if folder != SHIPPED_MODEL:  # whose stages are parsed only when an allele needs them
+            _try_out(model)
+    except (*MALFORMED, FileNotFoundError) as error:
         raise MODEL_FORMAT.damaged(folder) from error
+    return model
+
+
+def _try_out(model: Model) -> None:
+    """Fail now rather than in the middle of a run, if it was edited and given new checksums."""
+    unknown, zero = np.full(1, np.nan), np.zeros(1, np.uint8)
+    features = dict.fromkeys([*model.families.keys(), SCORE_SO_FAR], unknown)
+    for stage in model.stages:
+        stage.applies(zero, features)
+        try:
+            stage.forest.predict(stage.inputs.columns(features))
+        except Exception as error:  # LightGBM's own class would cost its import
+            raise ValueError(stage.name) from error
+    classes(model.thresholds, unknown, zero, zero)
+    evidence(model.evidence, unknown)
 
 
 def _stage(folder: Path, entry: dict[str, Any]) -> Stage:
