@@ -4,9 +4,9 @@ docs/vep.md has the protocol. A change that an installed plugin could misread ne
 """
 
 import os
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
@@ -16,6 +16,8 @@ from vcfscore.errors import UsageError, VcfscoreError
 from vcfscore.fields import FIELDS, InfoField
 
 PROTOCOL = 1
+MAX_BATCH_RECORDS, MAX_BATCH_BYTES = 1_000_000, 256 << 20
+_MAX_LINE = 1 << 16  # of a request, other than a record
 _SETTINGS = ("config", "assembly", "fasta", "pack", "model", "caller_assembly", "quiet")
 
 
@@ -25,13 +27,23 @@ class _Pipe:
     replies: BinaryIO
 
     def __iter__(self) -> Iterator[list[str]]:
-        return (os.fsdecode(line).rstrip("\n").split("\t") for line in self.requests)
+        while line := self.requests.readline(_MAX_LINE + 1):
+            request = os.fsdecode(line).rstrip("\n")
+            if len(line) > _MAX_LINE or "\0" in request:
+                raise _out_of_place(request)
+            yield request.split("\t")
 
     def lines(self, count: int) -> bytes:
-        text = b"".join(islice(self.requests, count))
-        if text.count(b"\n") != count:
-            raise VcfscoreError("the requests end in the middle of a batch")
-        return text
+        if count > MAX_BATCH_RECORDS:
+            raise _too_large()
+        text = bytearray()
+        for _ in range(count):
+            text += (line := self.requests.readline(MAX_BATCH_BYTES + 1 - len(text)))
+            if len(text) > MAX_BATCH_BYTES:
+                raise _too_large()
+            if not line.endswith(b"\n"):
+                raise VcfscoreError("the requests end in the middle of a batch")
+        return bytes(text)
 
     def send(self, *lines: str) -> None:
         self.replies.write("\n".join([*lines, ""]).encode(errors="surrogateescape"))
@@ -72,7 +84,7 @@ def _session(pipe: _Pipe, settings: Settings, on_note: Callable[[str], None]) ->
     for note in annotator.opening_notes():
         on_note(note)
     for title, *details in pipe:
-        if title.startswith("batch ") and len(details) == 1 and details[0].isdecimal():
+        if title.startswith("batch ") and re.fullmatch("[0-9]{1,18}", "\t".join(details)):
             pipe.reply(title, answers(annotator, pipe.lines(int(details[0]))))
         elif checked := title == "check":
             annotator.check(final=True)
@@ -90,9 +102,16 @@ def _out_of_place(title: str) -> VcfscoreError:
     )
 
 
+def _too_large() -> VcfscoreError:
+    return VcfscoreError(
+        f"a batch is past the limit of {MAX_BATCH_RECORDS:,} records or "
+        f"{MAX_BATCH_BYTES >> 20} MiB; give VEP a smaller --buffer_size"
+    )
+
+
 def _settings(given: Mapping[str, str]) -> Settings:
     if unknown := given.keys() - set(_SETTINGS):
-        raise UsageError(f"unknown setting {min(unknown)!r}; there are {', '.join(_SETTINGS)}")
+        raise UsageError(f"unknown setting {min(unknown)[:40]!r}; there are {', '.join(_SETTINGS)}")
     options = {key: given.get(key) for key in ("assembly", "fasta", "pack", "model")}
     settings = load_settings(Path(given["config"]) if "config" in given else None, **options)
     if given.get("fasta") == "none":
@@ -104,7 +123,7 @@ def _settings(given: Mapping[str, str]) -> Settings:
     except UsageError:
         if settings.pack or "assembly" in given:
             return settings
-        raise UsageError(f"VEP is running on {callers}; give a pack= built for it") from None
+        raise UsageError(f"VEP is running on {callers[:40]!r}; give a pack= built for it") from None
     if "assembly" in given and settings.assembly != known:
         raise UsageError(f"assembly={given['assembly']}, but VEP is running on {known}")
     return replace(settings, assembly=known)
