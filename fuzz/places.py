@@ -42,13 +42,16 @@ def _selected(path: Path, regions: Regions, by_index: bool) -> list[tuple[str, i
         )
 
 
+def _check_spans(index: Index) -> None:
+    starts = np.arange(0, 1 << 18, 1 << 12)
+    for contig in index.contigs:
+        begin, end = index.spans(contig, starts, starts + 1000)
+        assert (begin >= 0).all() and (begin <= end).all()
+
+
 def _index(data: bytes) -> bool:
     place = written(_INDEXES[sum(data[:1]) % 3], bgzipped(data[1:]))
-    if index := unless_refused(lambda: Index(place.read_bytes(), "index", list("123456789XYM"))):
-        starts = np.arange(0, 1 << 18, 1 << 12)
-        for contig in index.contigs:
-            begin, end = index.spans(contig, starts, starts + 1000)
-            assert (begin >= 0).all() and (begin <= end).all()
+    unless_refused(lambda: _check_spans(Index(place.read_bytes(), "index", list("123456789XYM"))))
     path, regions = Path(place.stem), Regions.parse("chrX:1-150k,chr1,chr17:7675")
     if path.suffix == ".gz":
         copied(path, _RECORDS)

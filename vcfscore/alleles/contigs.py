@@ -33,6 +33,7 @@ _ALIASES = {
     **{f"NC_{number:06}": name for number, name in enumerate(CHROMOSOMES, 1)},
     **{f"CM{number:06}": name for number, name in enumerate(CHROMOSOMES, 663)},
 }
+_ACCESSION_VERSION = re.compile(r"(?<=\d{5})\.\d+$")
 _UCSC_SCAFFOLD = re.compile(r"[^_]+_([A-Z]{2}\d{6})V(\d+)(_ALT|_FIX|_RANDOM|_DECOY)?")
 
 
@@ -40,7 +41,7 @@ _UCSC_SCAFFOLD = re.compile(r"[^_]+_([A-Z]{2}\d{6})V(\d+)(_ALT|_FIX|_RANDOM|_DEC
 def canonical(contig: str) -> str:
     """`chr1`, `1` and `NC_000001.11` give `1`; `chrM` gives `MT`; scaffolds their accession."""
     bare = contig.upper().removeprefix("CHR")
-    if alias := _ALIASES.get(bare) or (len(bare) > 5 and _ALIASES.get(bare.partition(".")[0])):
+    if alias := _ALIASES.get(_ACCESSION_VERSION.sub("", bare)):
         return alias
     if scaffold := _UCSC_SCAFFOLD.fullmatch(bare):
         return f"{scaffold[1]}.{scaffold[2]}"

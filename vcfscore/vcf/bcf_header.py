@@ -21,21 +21,9 @@ class Dictionaries:
 
     @classmethod
     def of(cls, header: Header, name: str) -> Self:
-        """A definition's number is its IDX, or else the next free one."""
-        contigs: dict[str, int] = {}
-        keys = {"PASS": 0}
-        free = {True: 0, False: 1}
-        for definition in header.definitions:
-            if (is_contig := definition.kind == "contig") or definition.kind in _KEYED:
-                stated = definition.attributes.get("IDX", str(free[is_contig]))
-                if not re.fullmatch("[0-9]{1,9}", stated) or int(stated) > _MOST_ENTRIES:
-                    raise VcfscoreError(f"{name}: header line {definition.line + 1}: bad IDX")
-                number = (contigs if is_contig else keys).setdefault(definition.id, int(stated))
-                free[is_contig] = max(free[is_contig], number + 1)
-        names = [""] * free[True]
-        for contig, number in contigs.items():
-            names[number] = contig
-        return cls(tuple(names), keys)
+        named = {n: contig for contig, n in _numbered(header, name, ("contig",), {}).items()}
+        contigs = tuple(named.get(number, "") for number in range(max(named, default=-1) + 1))
+        return cls(contigs, _numbered(header, name, _KEYED, {"PASS": 0}))
 
     def extended(self, names: list[str]) -> Self:
         new = [name for name in names if name not in self.keys]
@@ -43,24 +31,41 @@ class Dictionaries:
         return replace(self, keys={**self.keys, **added})
 
     def encode(self, header: Header) -> bytes:
-        """The start of a BCF. Each key gets its IDX, since lines may have been taken out."""
+        """The start of a BCF. Each definition gets its IDX, since lines may have been taken out."""
         lines = list(header.lines)
-        for definition in header.definitions:
-            if definition.kind in _KEYED and "IDX" not in definition.attributes:
-                attributes, _, end = lines[definition.line].rpartition(b">")
-                lines[definition.line] = b"%b,IDX=%d>%b" % (
-                    attributes,
-                    self.keys[definition.id],
-                    end,
-                )
+        contigs = {contig: number for number, contig in enumerate(self.contigs)}
+        numbers = {"contig": contigs, **dict.fromkeys(_KEYED, self.keys)}
+        for each in header.definitions:
+            if each.kind in numbers and each.id and "IDX" not in each.attributes:
+                attributes, _, end = lines[each.line].rpartition(b">")
+                lines[each.line] = b"%b,IDX=%d>%b" % (attributes, numbers[each.kind][each.id], end)
         text = b"".join(lines) + b"\0"
         return BCF_MAGIC + len(text).to_bytes(4, "little") + text
 
 
 def as_text(header: Header) -> Header:
     """A BCF's header without the numbers that only its binary records need."""
-    return Header(tuple(_IDX.sub(b"", line) for line in header.lines))
+    return Header(tuple(_IDX.sub(b"", x).removesuffix(b"\n") + b"\n" for x in header.lines))
 
 
 def header_size(bcf: bytes | bytearray) -> int:
     return len(BCF_MAGIC) + 4 + int.from_bytes(bcf[len(BCF_MAGIC) : len(BCF_MAGIC) + 4], "little")
+
+
+def _numbered(
+    header: Header, name: str, kinds: tuple[str, ...], implied: Mapping[str, int]
+) -> dict[str, int]:
+    """A definition's number is its IDX, or else the next free one."""
+    numbers, taken, free = dict(implied), set(implied.values()), len(implied)
+    for each in header.definitions:
+        if each.kind in kinds and each.id and each.id not in numbers:
+            stated = each.attributes.get("IDX", str(free))
+            number = int(stated) if re.fullmatch("[0-9]{1,9}", stated) else _MOST_ENTRIES
+            if number >= _MOST_ENTRIES or number in taken:
+                raise VcfscoreError(
+                    f"{name}: header line {each.line + 1}: its IDX is no number, is too large or "
+                    "is taken; write the file again"
+                )
+            numbers[each.id], free = number, max(free, number + 1)
+            taken.add(number)
+    return numbers

@@ -4,13 +4,15 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from io import BytesIO
 from typing import Self
 
 from vcfscore.fields import InfoField
 
 BOM = b"\xef\xbb\xbf"
 _STRUCTURED = re.compile(rb"##(\w+)=<(.*)>")
-_ATTRIBUTE = re.compile(r'\s*([^=,\s]+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|([^,]*))')
+# A key is tried only from its first letter, or a long word would take quadratic time.
+_ATTRIBUTE = re.compile(r'(?<![^=,\s"])([^=,\s"]++)\s*+=\s*+(?:"((?:[^"\\]++|\\.)*+)"|([^,]*))')
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 _ASSEMBLY_LINES = (b"##reference=", b"##assembly=")
 
@@ -34,7 +36,7 @@ class Header:
 
     @classmethod
     def of(cls, text: bytes) -> Self:
-        return cls(tuple(re.findall(rb"[^\n]*\n|[^\n]+", text)))
+        return cls(tuple(BytesIO(text)))
 
     def __bytes__(self) -> bytes:
         return b"".join(self.lines)

@@ -10,9 +10,10 @@ import numpy as np
 
 from vcfscore.arrays import Ints, ranges
 from vcfscore.errors import VcfscoreError
-from vcfscore.vcf.bgzf import inflate_all
+from vcfscore.vcf.bgzf import joined, read_blocks
 
 SUFFIXES = (".csi", ".tbi")
+MAX_INDEX = 128 << 20  # once inflated; that of a whole genome is under 10 MiB
 _INT32, _INT64 = struct.Struct("<i"), struct.Struct("<q")
 _TABIX_SHIFT, _TABIX_DEPTH = 14, 5
 _ZERO_BASED = 0x10000
@@ -50,11 +51,11 @@ class Index:
         self.counts: dict[str, int] = {}  # of records; not every program stores them
         self._bounds: dict[str, _Bounds] = {}
         self._bins: dict[str, tuple[list[int], int]] = {}
-        self._data = inflate_all(io.BytesIO(packed).read, name)
+        self._data = _inflated(packed, name)
         try:
             self._parse(names)
         except (struct.error, ValueError, IndexError):
-            raise VcfscoreError(f"{name}: not a valid index; index its file again") from None
+            raise self._invalid() from None
         self.contigs = tuple(self._bins)  # only those with records, in the order of the index
 
     def spans(self, contig: str, start: Ints, end: Ints) -> tuple[Ints, Ints]:
@@ -74,6 +75,9 @@ class Index:
         """The virtual offsets around all of a contig's records."""
         first, last = self.spans(contig, np.array([0]), np.array([1 << 62]))
         return int(first[0]), int(last[0])
+
+    def _invalid(self) -> VcfscoreError:
+        return VcfscoreError(f"{self.name}: not a valid index; index its file again")
 
     def _parse(self, names: Sequence[str]) -> None:
         data = self._data
@@ -101,6 +105,8 @@ class Index:
                     self.counts[names[number]] = _INT64.unpack_from(data, at + head.size + 16)[0]
                 at += head.size + 16 * chunks
             if places:
+                if names[number] in self._bins:
+                    raise ValueError
                 self._bins[names[number]] = places, at
             at += 0 if self._csi else 4 + 8 * self._count(at)
         if at > len(data):
@@ -136,6 +142,8 @@ class Index:
         counts = self._gather("<u4", counts_at)
         chunks = np.repeat(counts_at + 4, counts) + 16 * ranges(np.zeros_like(counts), counts)
         begin, end = self._gather("<i8", chunks), self._gather("<i8", chunks + 8)
+        if min(begin.min(), end.min()) < 0:
+            raise self._invalid()
         right = np.repeat(position, counts)
         order = np.argsort(right, kind="stable")
         latest = np.minimum.accumulate(np.append(begin[order], end.max())[::-1])[::-1]
@@ -163,6 +171,16 @@ def merge_spans(begin: Ints, end: Ints, gap: int = 0) -> tuple[Ints, Ints]:
     opens = np.ones(len(begin), bool)
     opens[1:] = begin[1:] - reach[:-1] > gap
     return begin[opens], reach[np.roll(opens, -1)]
+
+
+def _inflated(packed: bytes, name: str) -> bytes:
+    blocks = list(read_blocks(io.BytesIO(packed).read, name))
+    if sum(map(len, blocks)) > MAX_INDEX:
+        raise VcfscoreError(
+            f"{name}: is past the limit of {MAX_INDEX >> 20} MiB for an index; "
+            "index its file again, with the default --min-shift"
+        )
+    return bytes(joined(blocks, name))
 
 
 def _first_bin(level: int) -> int:

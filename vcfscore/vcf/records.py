@@ -103,7 +103,11 @@ class Records(ABC):
             stated = self._magnitudes("END", row[symbolic], np.zeros_like(symbolic))
             length = self._magnitudes("SVLEN", row[symbolic], number[symbolic])
             length[_is_any(alt[symbolic], (b"<INS",))] = 0
-            end[symbolic] = np.max([end[symbolic], stated, pos[symbolic] + length], axis=0)
+            own, furthest = pos[symbolic] + length, np.zeros(len(rows), np.int64)
+            np.maximum.at(furthest, owner[symbolic], own)
+            # From VCF 4.4, END is that of the longest allele, and says nothing of the others.
+            stated[(length > 0) & (furthest[owner[symbolic]] >= stated)] = 0
+            end[symbolic] = np.max([end[symbolic], stated, own], axis=0)
         return Alleles(self.contigs, self.contig[row], pos, ref, alt, end), counts
 
     def ends(self) -> Ints:
