@@ -102,7 +102,7 @@ class Header:
 def _attributes(text: str) -> dict[str, str]:
     return {
         key: re.sub(r'\\(["\\])', r"\1", quoted) if quoted else plain.strip()
-        for key, quoted, plain in _ATTRIBUTE.findall(text)
+        for key, quoted, plain in (found.groups("") for found in _ATTRIBUTE.finditer(text))
     }
 
 

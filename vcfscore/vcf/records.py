@@ -14,6 +14,7 @@ from vcfscore.vcf.bgzf import Buffer
 from vcfscore.vcf.scan import numbered, starts_with
 from vcfscore.vcf.splice import Splices
 
+MAX_ALTS = 65_534  # as in BCF
 _REFERENCE_BLOCKS = (b"<NON_REF>", b"<*>", b"<X>")
 _WITHOUT_SPAN = (b"<BND", b"<TRA", b"<CTX")  # some callers put the mate's position in END
 
@@ -90,6 +91,11 @@ class Records(ABC):
 
     def alleles(self, rows: Ints) -> tuple[Alleles, Ints]:
         """One row for each ALT of these records, and how many each record has."""
+        for long in rows[self.alt.length[rows] > MAX_ALTS].tolist():
+            if np.count_nonzero(self.alt[long : long + 1].flat() == ord(",")) >= MAX_ALTS:
+                raise self.fault(
+                    long, f"it is past the limit of {MAX_ALTS:,} ALT alleles; split it"
+                )
         alt, counts = self._alts(rows)
         owner, number = numbered(counts)
         row = rows[owner]

@@ -18,6 +18,7 @@ _THOUSANDS = re.compile(r"[:-][0-9]{1,3}(,[0-9]{3})+(-|,|$)")
 _EXPONENTS = {"k": "e3", "m": "e6", "g": "e9"}
 # As spreadsheets, pandas and R write them. Excel's 1.56E+08 has lost digits; 1.000 is ambiguous.
 _CELL = re.compile(r"[0-9]{1,16}(\.0)?|[0-9]{1,3}(,[0-9]{3}){1,4}|[0-9](\.[0-9]{1,9})?e\+?0?[0-9]")
+_PLAIN_ROW = re.compile(r"([\w.]{1,99})\t(\d{1,16})\t(\d{1,16})[\t\n]", re.ASCII)
 _LIKE_A_NUMBER = re.compile(r"[-+]?\d[\d\s.,'eE+]*")
 _FIRST_SEPARATOR = re.compile(r"[^\s,;]* *([\t,;]?)")
 _NOT_ROWS = ("#", "@", "track ", "track\t", "browser ")
@@ -50,15 +51,18 @@ def read_spans(path: Path) -> Iterator[Span]:
                 f"{path}: is past the limit of {MAX_LINES:,} lines or {MAX_CONTIGS:,} contigs; "
                 "merge its regions, or split the job"
             )
-        line = line[:_LONGEST_ROW].lstrip("\ufeff ")
-        is_vcf |= line.startswith("##fileformat=VCF")
-        if line.startswith(_NOT_ROWS) or not any(cells := _cells(line, is_bed)):
-            continue
-        span = _span_of_cells(cells[: 2 if is_vcf else 3], is_bed)
-        if not span or not span[0].isprintable() or "\ufffd" in span[0]:
+        if not is_vcf and (plain := _PLAIN_ROW.match(line)):  # most are, and need no more
+            span = _span(plain[1], int(plain[2]), int(plain[3]), is_bed)
+        else:
+            line = line[:_LONGEST_ROW].lstrip("\ufeff ")
+            is_vcf |= line.startswith("##fileformat=VCF")
+            if line.startswith(_NOT_ROWS) or not any(cells := _cells(line, is_bed)):
+                continue
+            span = _span_of_cells(cells[: 2 if is_vcf else 3], is_bed)
+        if not span:
             raise VcfscoreError(
                 f"{path}: line {number}: expected a contig, a start and an end at or after it, "
-                f"but found {' '.join(cells[:3])[:60]!r}; put # before a title row"
+                f"but found {' '.join(line[:60].split()[:3])!r}; put # before a title row"
             )
         contigs.add(span[0])
         yield span
@@ -76,7 +80,7 @@ def _span_of_region(text: str) -> Span | None:
     if contig and (found := _RANGE.fullmatch(span)):
         first = _position(found[1])
         last = _position(found[3]) if found[3] else CONTIG_END if found[2] else first
-        return _counted_from_one(contig, first, last)
+        return _span(contig, first, last)
     return None
 
 
@@ -84,27 +88,28 @@ def _cells(line: str, is_bed: bool) -> list[str]:
     found = _FIRST_SEPARATOR.match(line)
     separator = found[1] if found else ""
     if is_bed and separator == "\t":  # BED allows several between two columns
-        line = re.sub("\t\t+", "\t", line) if "\t\t" in line else line
+        line = re.sub("\t+", "\t", line)
     return [cell.strip().strip('"') for cell in line.split(separator or None, 3)[:3]]
 
 
 def _span_of_cells(cells: list[str], is_bed: bool) -> Span | None:
     contig, *rest = cells
+    if not contig or not contig.isprintable() or "\ufffd" in contig:
+        return None
     if not is_bed and not any(rest):
         return _span_of_region(contig)
     if not is_bed and not _LIKE_A_NUMBER.fullmatch(rest[-1]):  # an ID or REF, where END may be
         del rest[1:]
-    if not contig or len(rest) <= is_bed or not all(map(_CELL.fullmatch, rest)):
+    if len(rest) <= is_bed or not all(map(_CELL.fullmatch, rest)):
         return None
-    first, last = _position(rest[0]), _position(rest[-1])
-    if is_bed:
-        return (contig, first, last) if first <= last else None
-    return _counted_from_one(contig, first, last)
+    return _span(contig, _position(rest[0]), _position(rest[-1]), is_bed)
 
 
-def _counted_from_one(contig: str, first: int, last: int) -> Span | None:
-    """Position 0 is a telomere, which an index files under the first base."""
-    return (contig, max(first - 1, 0), max(last, 1)) if first <= last else None
+def _span(contig: str, first: int, last: int, is_bed: bool = False) -> Span | None:
+    if first > last:
+        return None
+    # Position 0 is a telomere, which an index files under the first base.
+    return (contig, first, last) if is_bed else (contig, max(first - 1, 0), max(last, 1))
 
 
 def _position(text: str) -> int:
