@@ -25,6 +25,11 @@ def bcf():
     return raw_bcf(WIDE + b"".join(LINES))
 
 
+def with_header(bcf, change):
+    text = change(bcf[9 : header_size(bcf)])
+    return bcf[:5] + len(text).to_bytes(4, "little") + text + bcf[header_size(bcf) :]
+
+
 def records_of(output):
     return body(bcftools("view", "-", input=output))
 
@@ -62,9 +67,7 @@ def test_old_values_and_definitions_are_replaced(run, size):
 
 
 def test_a_header_without_idx_is_numbered_in_order(run, bcf):
-    size = header_size(bcf)
-    text = re.sub(rb",IDX=\d+", b"", bcf[9:size])
-    implicit = bcf[:5] + len(text).to_bytes(4, "little") + text + bcf[size:]
+    implicit = with_header(bcf, lambda text: re.sub(rb",IDX=\d+", b"", text))
     assert records_of(run(implicit, output_type="u")) == [annotated(line) for line in LINES]
 
 
@@ -111,3 +114,31 @@ def test_text_that_bcf_cannot_hold_is_refused(run, old, new, message):
 def test_crlf_empty_lines_and_a_mark_convert(run):
     text = b"\xef\xbb\xbf" + (HEADER + b"\n".join(LINES[:20])).replace(b"\n", b"\r\n").rstrip()
     assert records_of(run(text, output_type="b")) == [annotated(line) for line in LINES[:20]]
+
+
+def test_every_definition_gets_an_idx_if_one_does(run, bcf):
+    output = run(with_header(bcf, lambda text: re.sub(rb",IDX=\d+", b"", text)), output_type="u")
+    lines = re.findall(rb"##(?:contig|INFO|FORMAT|FILTER)=.*", output[: header_size(output)])
+    assert len(lines) > 200
+    assert all(b",IDX=" in line for line in lines)
+
+
+def test_two_contigs_with_one_idx_are_refused(run, bcf):
+    clashing = with_header(bcf, lambda text: text.replace(b"242193529,IDX=1", b"242193529,IDX=0"))
+    with pytest.raises(VcfscoreError, match="header line 4: its IDX"):
+        run(clashing, output_type="u")
+
+
+def test_a_header_without_a_last_line_end_converts(run, bcf):
+    output = run(with_header(bcf, lambda text: text.replace(b"\n\0", b"\0")), output_type="v")
+    assert body(output) == [annotated(line) for line in LINES]
+
+
+@pytest.mark.parametrize("convert", [bytes, raw_bcf], ids=["text", "BCF"])
+@pytest.mark.parametrize(
+    ("lengths", "ends"),
+    [(b"50,900", b"150,1000"), (b".,900", b"1000,1000"), (b"5,9", b"1000,1000")],
+)
+def test_end_does_not_stretch_the_shorter_of_two_deletions(run, convert, lengths, ends):
+    line = b"chr1\t100\t.\tA\t<DEL>,<DEL>\t.\t.\tEND=1000;SVLEN=%b\tGT\t0\t0\n" % lengths
+    assert b";db_N=%b\t" % ends in records_of(run(convert(HEADER + line), output_type="u"))[0]

@@ -1,9 +1,11 @@
 import random
+import struct
 
 import numpy as np
 import pysam
 import pytest
 
+from tests.vcf.support import bgzipped
 from vcfscore.errors import VcfscoreError
 from vcfscore.vcf import bgzf
 from vcfscore.vcf.index import Index, find_index
@@ -45,4 +47,12 @@ def test_a_damaged_index_is_refused_in_one_line(indexed):
         content = file.read()
     for damaged in (content[:3], content[:40], content[: len(content) // 2], b"XYZ" + content):
         with pytest.raises(VcfscoreError, match="not a valid index"):
-            Index(b"".join([*bgzf.compress(damaged, 1), bgzf.EOF_BLOCK]), "x.tbi")
+            Index(bgzipped(damaged), "x.tbi")
+
+
+def test_an_offset_past_any_file_is_refused():
+    layout = struct.pack("<7i", 2, 1, 2, 0, ord("#"), 0, 2) + b"1\0"
+    bins = struct.pack("<iIiQQi", 1, 4681, 1, 1 << 63, 5, 0)
+    index = Index(bgzipped(b"TBI\1\1\0\0\0" + layout + bins), "x.tbi")
+    with pytest.raises(VcfscoreError, match="not a valid index"):
+        index.extent("1")

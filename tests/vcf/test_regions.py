@@ -87,7 +87,9 @@ def test_the_index_of_another_file_is_refused(run, files, tmp_path, lines):
         run(tmp_path / "a.vcf.gz", regions=Regions.parse("chr1:1-100"))
 
 
-@pytest.mark.parametrize("text", ["", "chr1,", "chr1:x", "chr1:9-5", ":5", "chr1:1,000-2,000"])
+@pytest.mark.parametrize(
+    "text", ["", "chr1,", "chr1:x", "chr1:9-5", ":5", "chr1:1,000-2,000", "chr1:1,000,chr2"]
+)
 def test_a_bad_region_is_bad_usage(text):
     with pytest.raises(UsageError, match="-r"):
         Regions.parse(text)
@@ -126,3 +128,46 @@ def test_unsorted_records_get_no_index_and_no_file(run, tmp_path, rows, size):
     with pytest.raises(VcfscoreError, match=r"comes after .* bcftools sort"):
         run(text, tmp_path / "a.vcf.gz", index="csi", chunk_size=size)
     assert not list(tmp_path.iterdir())
+
+
+def spans(regions):
+    return {name: [each.tolist() for each in regions.on(name)] for name in regions.names}
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "chr1\t1001\t2000\tA\rchrX\t5\t100000\tB\r",
+        "chr1,1001,2000,A\nchrX,5,100000,B\n,,,\n",
+        "chr1; 1001; 2000\nchrX; 5; 100000\n",
+        '"chr1"\t"1001"\t"2000"\n"chrX"\t"5"\t"100000"\n',
+        "chr1\t1,001\t2,000\nchrX\t5\t100,000\n",
+        "chr1\t1001.0\t2000.0\nchrX\t5\t1e+05\n",
+        "  chr1   1001 2000 a, b\nchrX 5 100000\n",
+        "@HD\tVN:1.6\n@SQ\tSN:chr1\nchr1\t1001\t2000\t+\tA\nchrX\t5\t100000\t+\tB\n",
+        "chr1:1001-2000\nchrX:5-100000\n",
+    ],
+    ids=["CR", "commas", "semicolons", "quotes", "thousands", "floats", "spaces", "Picard", "GATK"],
+)
+def test_a_region_file_as_people_save_it_gives_the_same_regions(tmp_path, rows):
+    (tmp_path / "a.txt").write_bytes(rows.encode())
+    assert spans(Regions.read(tmp_path / "a.txt")) == {"1": [[1000], [2000]], "X": [[4], [100_000]]}
+
+
+@pytest.mark.parametrize(
+    "row", ["chr1\t5\t1.56E+08", "chr1\t5\t2.000", "chr1\t5\t2 000", "chr1\t\t9", "\t5\t9"]
+)
+def test_a_region_that_may_mean_something_else_is_refused(tmp_path, row):
+    (tmp_path / "a.txt").write_text(f"chr1\t1\t2\n{row}\n")
+    with pytest.raises(VcfscoreError, match="line 2: "):
+        Regions.read(tmp_path / "a.txt")
+
+
+def test_a_telomere_at_position_0_goes_with_the_first_base(run):
+    line = b"chr1\t0\t.\tN\t.[chr2:5[\t.\t.\t.\tGT\t0\t0\n"
+    for text, expected in (("chr1:1-5", [line]), ("chr1", [line]), ("chr1:2-", [])):
+        assert body(run(HEADER + line, regions=Regions.parse(text, by_pos=True))) == expected
+
+
+def test_only_an_accession_loses_its_version():
+    assert list(Regions.parse("NC_000002.12,chrX.random").names) == ["2", "chrX.random"]

@@ -13,7 +13,7 @@ from vcfscore.errors import VcfscoreError
 from vcfscore.vcf.bgzf import joined, read_blocks
 
 SUFFIXES = (".csi", ".tbi")
-MAX_INDEX = 128 << 20  # once inflated; that of a whole genome is under 10 MiB
+MAX_INDEX = 128 << 20  # once inflated; a whole genome has 200,000 bins of about 32 bytes
 _INT32, _INT64 = struct.Struct("<i"), struct.Struct("<q")
 _TABIX_SHIFT, _TABIX_DEPTH = 14, 5
 _ZERO_BASED = 0x10000

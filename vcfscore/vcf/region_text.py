@@ -44,7 +44,7 @@ def read_spans(path: Path) -> Iterator[Span]:
     """A BED or VCF file by its name, or else CHROM, POS and perhaps END, counted from one."""
     name = re.sub(r"\.b?gz$", "", path.name.lower())
     is_bed, is_vcf = name.endswith(".bed"), name.endswith(".vcf")
-    contigs = set()
+    contigs: set[str] = set()
     for number, line in numbered_lines(path):
         if number > MAX_LINES or len(contigs) > MAX_CONTIGS:
             raise VcfscoreError(
