@@ -34,7 +34,7 @@ def main() -> None:
                 place.mkdir(parents=True, exist_ok=True)
             for number, seed in enumerate(seeds):
                 Path("seeds", str(number)).write_bytes(seed)
-        atheris.Setup(["fuzz", *_DEFAULTS, findings, *flags, *map(str, places)], target.run)
+        atheris.Setup(["fuzz", *_DEFAULTS, findings, *flags, *map(str, places)], target.accepts)
         atheris.Fuzz()
 
 

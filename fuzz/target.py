@@ -21,9 +21,6 @@ class Target:
     seeds: Callable[[], list[bytes]]  # also writes the files that `accepts` needs
     accepts: Callable[[bytes], bool]  # raises on a finding
 
-    def run(self, data: bytes) -> None:
-        self.accepts(data)
-
 
 def unless_refused(action: Callable[[], Result]) -> Result | None:
     """None after one of the product's own errors, which must be one printable line."""

@@ -102,6 +102,7 @@ def test_damaged_records_never_raise_anything_else(run, bcf):
     [
         (b"chr1", b"chr9", "header line for contig 'chr9'"),
         (b"DB", b"NEW=1", "header line for INFO 'NEW'"),
+        (b"DB", b"TEXT=a\0b", "the record at 'chr1 500': BCF cannot hold a zero byte"),
         (b"0/0", b"x/y", "the record at 'chr1 500': htslib cannot store it"),
     ],
 )

@@ -29,6 +29,9 @@ class TextToBcf:
             raise VcfscoreError(f"{name}: htslib cannot read the header; {_REMEDY}") from None
 
     def __call__(self, lines: bytes) -> Buffer:
+        if (zero := lines.find(b"\0")) >= 0:  # htslib would drop the rest of the line
+            line = lines[lines.rfind(b"\n", 0, zero) + 1 : zero]
+            raise BadRecord(f"BCF cannot hold a zero byte; {_REMEDY}", quote=quoted(line))
         try:
             bcf, declared, done = _transcode(self._text, lines, _BCF)
         except _Refused as refused:
@@ -37,7 +40,7 @@ class TextToBcf:
         if new := set(declared.lines) - set(self._declared.lines):
             first = Header((min(new),)).definitions[0]
             raise BadRecord(
-                f"BCF needs a header line for {first.kind} {first.id!a}, which records use; "
+                f"BCF needs a header line for {first.kind} {first.id[:60]!a}, which records use; "
                 + _REMEDY
             )
         if lines and done <= lines.count(b"\n", 0, -1):

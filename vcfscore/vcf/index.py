@@ -23,13 +23,10 @@ _ZERO_BASED = 0x10000
 class Layout:
     """The columns that the file was indexed on, counted from one; `end` is 0 if there is none."""
 
-    preset: int  # 0 generic, 1 SAM, 2 VCF
     zero_based: bool
     contig: int
     start: int
     end: int
-    comment: bytes
-    skipped_lines: int
 
 
 @dataclass(frozen=True)
@@ -119,11 +116,8 @@ class Index:
         return count
 
     def _read_layout(self, at: int) -> tuple[list[str], int]:
-        kind, contig, start, end, comment, skipped = struct.unpack_from("<6i", self._data, at)
-        zero_based = bool(kind & _ZERO_BASED)
-        self.layout = Layout(
-            kind & 0xFFFF, zero_based, contig, start, end, bytes([comment]), skipped
-        )
+        kind, contig, start, end = struct.unpack_from("<4i", self._data, at)
+        self.layout = Layout(bool(kind & _ZERO_BASED), contig, start, end)
         stop = at + 28 + self._count(at + 24)
         return self._data[at + 28 : stop].decode().split("\0")[:-1], stop
 
