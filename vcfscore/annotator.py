@@ -108,10 +108,6 @@ class Annotator:
         scorable = calls if len(certain) == len(calls) else calls[certain]
         sites = sites_of(scorable)
         features = self._describer.features(edits, scorable, sites, self._from_sources, lookup)
-        if unknown := self.model.families.keys() - features.keys():
-            raise VcfscoreError(
-                f"{self._settings.model}: needs the feature {min(unknown)}; upgrade vcfscore"
-            )
         scores = score_calls(self.model, sites, features).among(certain, len(calls))
         if "af" in features:
             found.frequency[scorable.hit.edit[sites.call]] = features["af"]
