@@ -102,6 +102,8 @@ def split_blocks(data: bytes, offset: int, name: str) -> tuple[list[Block], int]
         if inflated > MAX_BLOCK:
             raise _corrupt(name, offset + at)
         blocks.append(Block(offset + at, view[at : at + size], inflated))
+        if not inflated:  # nothing else may inflate it, and it may hold records
+            blocks[-1].inflate(name)
         at += size
     return blocks, at
 
