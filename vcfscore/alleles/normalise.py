@@ -26,6 +26,8 @@ IS_BASE = byte_set(b"ACGT")
 _SYMBOLS = byte_set(b"<[].*")
 _PLACEHOLDERS = (b".", b"*", b"<*>", b"<NON_REF>", b"<X>")
 _MANY_INDELS = 200
+# Past this an allele is structural, or its bases would be copied for each transcript.
+MAX_BASES = 100_000
 
 
 class Reference(Protocol):
@@ -68,6 +70,9 @@ def _trim(alleles: Alleles, suffix_first: bool) -> Edits:
 
     ref, alt = ref.cut(prefix, suffix), alt.cut(prefix, suffix)
     start = alleles.pos - 1 + prefix
+    if (long := np.maximum(ref.length, alt.length) > MAX_BASES).any():
+        kind[long] = Kind.STRUCTURAL
+        ref, alt = (x.head(np.where(long, 1, x.length)) for x in (ref, alt))
     end = np.where(kind == Kind.STRUCTURAL, np.maximum(alleles.end, start + 1), start + ref.length)
     # Once the suffix is gone, a base left over on the left is one that the indel cannot pass.
     blocked = (prefix > 0) & suffix_first
