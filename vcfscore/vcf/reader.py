@@ -24,7 +24,7 @@ from vcfscore.vcf.records import Records
 from vcfscore.vcf.regions import Regions
 from vcfscore.vcf.text_records import TextRecords
 
-MAX_HEADER = 64 << 20
+MAX_HEADER, MAX_HEADER_LINES = 64 << 20, 500_000
 _READ, _SMALL = 1 << 20, 1 << 17
 _COLUMNS = b"#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO"
 _PAST_THE_META_LINES = re.compile(rb"^(?!##|[ \t\r]*\n).*\n", re.MULTILINE)
@@ -196,9 +196,14 @@ class Reader:
         )
 
     def _read_header(self, parts: Iterator[Part]) -> tuple[Header, bytes]:
-        data = bytearray()
+        data, lines, counted = bytearray(), 0, 0
 
         def more() -> bool:
+            nonlocal lines, counted
+            # Lines are counted once more is needed, so that those of records are not.
+            if (lines := lines + data.count(b"\n", counted)) > MAX_HEADER_LINES:
+                raise self._not_vcf(f"its header is past the limit of {MAX_HEADER_LINES:,} lines")
+            counted = len(data)
             if len(data) > MAX_HEADER:
                 raise self._not_vcf(f"its header is past the limit of {MAX_HEADER >> 20} MiB")
             if (part := next(parts, None)) is not None:
