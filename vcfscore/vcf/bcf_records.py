@@ -63,6 +63,8 @@ class BcfRecords(Records):
         used = np.bincount(number) > 0
         self.contigs = tuple(dictionaries.contigs[each] for each in np.flatnonzero(used))
         self.contig = (np.cumsum(used) - 1).take(number)
+        if "" in self.contigs:  # a number that the header leaves out
+            self._refuse(self.contig == self.contigs.index(""), rows)
 
         self.ref = self._typed(_end(self._typed(self.start + size)[1]))[1]
         alt = self._typed(_end(self.ref))[1]  # FILTER, where there is no ALT
@@ -141,6 +143,9 @@ class BcfRecords(Records):
             real = value >= _RESERVED - (1 << 8 * size[wanted] - 1)
             found[entries.among[wanted]] = np.where(real, np.abs(value), -1)
         return found
+
+    def _block_lengths(self, rows: Ints) -> Ints:
+        return self._fixed["span"][rows].astype(np.int64)
 
     def updated(
         self, update: InfoUpdate, rows: Ints, counts: Ints, values: Sequence[Ragged]

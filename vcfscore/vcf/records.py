@@ -79,6 +79,10 @@ class Records(ABC):
     def _magnitudes(self, key: str, rows: Ints, number: Ints) -> Ints:
         """For each row, that element of an INFO field less its sign; negative if it has none."""
 
+    @abstractmethod
+    def _block_lengths(self, rows: Ints) -> Ints:
+        """At least the greatest FORMAT/LEN of each row, which VCF 4.5 has in place of END."""
+
     def has_alt(self, rows: Ints) -> Bools:
         alt = self.alt[rows]
         return np.where(alt.length == 1, alt.at(0) != ord("."), alt.length > 0)
@@ -126,7 +130,9 @@ class Records(ABC):
 
     def indexed_ends(self, rows: Ints) -> Ints:
         """The last base of each record as an index has it: END counts whatever the ALT is."""
-        return np.maximum(self.ends()[rows], self._magnitudes("END", rows, np.zeros_like(rows)))
+        stated = self._magnitudes("END", rows, np.zeros_like(rows))
+        blocks = self.pos[rows] + self._block_lengths(rows) - 1
+        return np.maximum(np.maximum(self.ends()[rows], stated), blocks)
 
 
 def _is_any(alleles: Ragged, prefixes: tuple[bytes, ...]) -> Bools:

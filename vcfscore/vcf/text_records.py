@@ -85,6 +85,17 @@ class TextRecords(Records):
         value = scan.nth_part(values, ord(","), np.arange(len(rows)), number)
         return scan.naturals(value.cut(np.isin(value.at(0), list(b"+-")).astype(np.int64)))
 
+    def _block_lengths(self, rows: Ints) -> Ints:
+        lines, longest = self._lines[rows], np.zeros(len(rows), np.int64)
+        keys, counts = scan.split(lines.column(_SITE_COLUMNS), ord(":"))
+        owner, number = (each[keys.equals(b"LEN")] for each in scan.numbered(counts))
+        cells, counts = scan.split(lines[owner].whole(), scan.TAB)
+        line, column = scan.numbered(counts)
+        sample = np.flatnonzero(column > _SITE_COLUMNS)
+        values = scan.nth_part(cells, ord(":"), sample, number[line[sample]])
+        np.maximum.at(longest, owner[line[sample]], scan.naturals(values))
+        return longest
+
     def updated(
         self, update: InfoUpdate, rows: Ints, counts: Ints, values: Sequence[Ragged]
     ) -> Splices:
