@@ -1,6 +1,14 @@
 """Chunks of text as BCF and back, through htslib."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from tempfile import TemporaryFile, gettempdir
+from threading import Lock
+from typing import BinaryIO
+
+import pysam
+import pysam.bcftools
+from pysam.utils import SamtoolsError
 
 from vcfscore.errors import VcfscoreError
 from vcfscore.vcf.bcf_header import header_size
@@ -9,89 +17,100 @@ from vcfscore.vcf.header import BOM, Header
 from vcfscore.vcf.records import BadRecord
 from vcfscore.vcf.text_records import quoted
 
-_BCF, _TEXT = "wb0", "w"  # the first is BGZF blocks that are stored, not deflated
 _REMEDY = "mend it, or write VCF with -O v or -O z"
-
-
-class _Refused(Exception):
-    """htslib stopped after `done` records. It holds the header as htslib had it by then."""
-
-    def __init__(self, done: int, header: Header) -> None:
-        self.done, self.header = done, header
+_ONE_AT_A_TIME = Lock()  # bcftools keeps its state in globals
 
 
 class TextToBcf:
     def __init__(self, header: Header, name: str) -> None:
         self._text = bytes(header).removeprefix(BOM).rstrip(b"\r\n") + b"\n"
-        try:
-            self.header, self._declared, _ = _transcode(self._text, b"", _BCF)
-        except _Refused:
-            raise VcfscoreError(f"{name}: htslib cannot read the header; {_REMEDY}") from None
+        if not (start := _converted(self._text, b"", to_bcf=True)):
+            raise VcfscoreError(f"{name}: htslib cannot read the header; {_REMEDY}")
+        self.header = start
 
     def __call__(self, lines: bytes) -> Buffer:
         if (zero := lines.find(b"\0")) >= 0:  # htslib would drop the rest of the line
             line = lines[lines.rfind(b"\n", 0, zero) + 1 : zero]
             raise BadRecord(f"BCF cannot hold a zero byte; {_REMEDY}", quote=quoted(line))
-        try:
-            bcf, declared, done = _transcode(self._text, lines, _BCF)
-        except _Refused as refused:
-            bcf, declared, done = b"", refused.header, refused.done
-        # htslib makes up a definition for what it does not know, too late for our header.
-        if new := set(declared.lines) - set(self._declared.lines):
-            first = Header((min(new),)).definitions[0]
+        if bcf := _converted(self._text, lines, to_bcf=True):
+            return memoryview(bcf)[header_size(bcf) :]
+        done, made_up = _first_refused(self._text, lines, to_bcf=True)
+        if made_up:
+            first = Header((min(made_up),)).definitions[0]
             raise BadRecord(
                 f"BCF needs a header line for {first.kind} {first.id[:60]!a}, which records use; "
                 + _REMEDY
             )
-        if lines and done <= lines.count(b"\n", 0, -1):
-            line = lines.split(b"\n")[done]
-            raise BadRecord(f"htslib cannot store it as BCF; {_REMEDY}", quote=quoted(line))
-        return memoryview(bcf)[header_size(bcf) :]
+        if done > lines.count(b"\n", 0, -1):
+            raise _no_room()
+        line = lines.split(b"\n")[done]
+        raise BadRecord(f"htslib cannot store it as BCF; {_REMEDY}", quote=quoted(line))
 
 
 def bcf_to_text(header: bytes, records: Buffer, count: int) -> Buffer:
     """The lines of `count` records, given the start of their BCF."""
-    try:
-        text, _, done = _transcode(header, records, _TEXT)
-    except _Refused as refused:
-        text, done = b"", refused.done
-    if done < count:
-        raise BadRecord("corrupt BCF record; copy or write the file again", done)
+    text = _converted(header, records, to_bcf=False)
     start = text.find(b"\n", text.find(b"\n#CHROM") + 1) + 1
-    # cyvcf2 does not report a failure of its last write.
-    if (lines := text.count(b"\n", start)) != count:
-        cause = f"{gettempdir()} is full" if lines < count else "a value holds a line end"
-        raise BadRecord(f"cannot be converted to text: {cause}")
-    return memoryview(text)[start:]
+    if (lines := text.count(b"\n", start)) > count:
+        raise BadRecord("cannot be converted to text: a value holds a line end")
+    if lines == count:
+        return memoryview(text)[start:]
+    if (done := _first_refused(header, records, to_bcf=False)[0]) < count:
+        raise BadRecord("corrupt BCF record; copy or write the file again", done)
+    raise _no_room()
 
 
-def _transcode(header: bytes, records: Buffer, mode: str) -> tuple[bytes, Header, int]:
-    """The converted file, the header as htslib has it afterwards, and the number of records."""
+def _converted(header: bytes, records: Buffer, to_bcf: bool) -> bytes:
+    """The whole file, or nothing. bcftools' loop takes a third of the time of one in Python."""
+    pysam.set_verbosity(0)
+    with _holding(header, records) as source, _holding() as target:
+        options = "--no-version", "-Ob0" if to_bcf else "-Ov", "-o", _path(target)
+        try:
+            with _ONE_AT_A_TIME:
+                pysam.bcftools.view(*options, _path(source), catch_stdout=False)
+        except SamtoolsError:
+            target.truncate(0)  # bcftools leaves both open
+            source.truncate(0)
+            return b""
+        target.seek(0)
+        return inflate_all(target.read, "a temporary file") if to_bcf else target.read()
+
+
+def _first_refused(header: bytes, records: Buffer, to_bcf: bool) -> tuple[int, set[bytes]]:
+    """How many records htslib takes, and the header lines that it makes up for them."""
     import cyvcf2
 
     cyvcf2.cyvcf2.set_htslib_log_level(0)
-    # These have no name, so nothing of a patient's is left behind whatever happens.
-    with TemporaryFile() as source, TemporaryFile() as target:
-        source.writelines([header, records])
-        source.seek(0)
-        done, reader = 0, None
+    done, seen = 0, []
+    with _holding(header, records) as source, suppress(Exception):  # it raises nothing narrower
+        reader = cyvcf2.VCF(_path(source), lazy=True)
+        writer = cyvcf2.Writer("/dev/null", reader, mode="wb0" if to_bcf else "w")
         try:
-            reader = cyvcf2.VCF(f"/dev/fd/{source.fileno()}", lazy=True)
-            writer = cyvcf2.Writer(f"/dev/fd/{target.fileno()}", reader, mode=mode)
-            try:
-                writer.write_header()
-                for record in reader:
-                    if writer.write_record(record) < 0:
-                        break
-                    done += 1
-            finally:
-                writer.close()
-        except Exception as error:  # cyvcf2 raises nothing narrower
-            raise _Refused(done, _header_of(reader)) from error
-        target.seek(0)
-        converted = inflate_all(target.read, "a temporary file") if mode == _BCF else target.read()
-        return converted, _header_of(reader), done
+            seen.append(reader.raw_header)
+            writer.write_header()
+            for record in reader:
+                if writer.write_record(record) < 0:
+                    break
+                done += 1
+        finally:
+            seen.append(reader.raw_header)
+            writer.close()
+    before, after = (set(Header.of(text.encode()).lines) for text in [*seen, "", ""][:2])
+    return done, after - before
 
 
-def _header_of(reader: object) -> Header:
-    return Header.of(getattr(reader, "raw_header", "").encode())
+@contextmanager
+def _holding(*pieces: Buffer) -> Iterator[BinaryIO]:
+    """A file with no name, so that nothing of a patient's is left behind whatever happens."""
+    with TemporaryFile() as file:
+        file.writelines(pieces)
+        file.seek(0)
+        yield file
+
+
+def _path(file: BinaryIO) -> str:
+    return f"/dev/fd/{file.fileno()}"
+
+
+def _no_room() -> BadRecord:
+    return BadRecord(f"htslib cannot convert it; {gettempdir()} may be full")
