@@ -78,7 +78,7 @@ def test_gzip_is_known_by_its_content_on_standard_input(monkeypatch):
     [
         (b"", "is empty"),
         (CLEAN.encode("utf-16"), "save it as CSV UTF-8"),
-        (gzip.compress(CLEAN.encode())[:-12], "cut short or damaged"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "cut short or damaged"),
         (CLEAN[:-9].encode(), "line 4 has 2 cells.*cut short"),
         (CLEAN.replace("0.25", "0,25").encode(), "line 2 has 4 cells"),
         (CLEAN.replace("CFTR", '"CFTR').encode(), "line 3: a quotation mark"),

@@ -32,7 +32,7 @@ def test_any_positions_are_htslib_s_in_upper_case(tmp_path, monkeypatch, packed,
     assert ours.bases("3", np.array([0])).tobytes() == b"N"
 
 
-@pytest.mark.parametrize("changed", [text()[:1000], text(70), b">x\n" + text()])
+@pytest.mark.parametrize("changed", [text()[:1000], text(70), b">x\n" + text()], ids=len)
 def test_an_index_of_other_content_is_refused(tmp_path, changed):
     (path := tmp_path / "g.fa").write_bytes(text())
     Fasta(path)
@@ -50,7 +50,7 @@ def test_a_corrupt_block_is_refused(tmp_path):
         Fasta(path).bases("1", np.array([5]))
 
 
-@pytest.mark.parametrize("content", [b"", b"no title\n", gzip.compress(text())])
+@pytest.mark.parametrize("content", [b"", b"no title\n", gzip.compress(b">a\nAC\n", mtime=0)])
 def test_what_cannot_be_indexed_is_refused(tmp_path, content):
     (path := tmp_path / "g.fa").write_bytes(content)
     with pytest.raises(VcfscoreError, match="bgzip, then run samtools faidx"):

@@ -124,7 +124,7 @@ TABLE = "chr,pos,ref,alt,SC\n2,5,A,C,1\n1,70,A,C,2\n1,8,A,C,3\n"
     ("name", "content"),
     [
         ("it's.vcf", vcf_text(["2 5 A C SC=1", "1 70 A C SC=2", "1 8 A C SC=3"]).encode()),
-        ("s.vcf.gz", gzip.compress(vcf_text(["1 8 A C SC=3"]).encode())),
+        ("s.vcf.gz", gzip.compress(vcf_text(["1 8 A C SC=3"]).encode(), mtime=0)),
         ("s.csv", TABLE.encode()),
         ("s.csv", b"\xef\xbb\xbf" + TABLE.replace("\n", "\r\n").encode() + b"\r\n"),
         ("s.csv", ('"' + TABLE.replace(",", '","').replace("\n", '"\n"')[:-1]).encode()),
@@ -154,7 +154,7 @@ def test_a_table_indexed_on_the_other_assembly_gets_the_command(tmp_path):
         (b"PK\3\4", "unzip"),
         (b"BCF\2\2", "bcftools view"),
         (b"a,b\n1,2\n", "neither positions nor a gene column"),
-        (gzip.compress(b"gene,x\n" * 99)[:-9], "truncated"),
+        (gzip.compress(b"gene,x\n" * 99, mtime=0)[:-9], "truncated"),
         (bytes(range(256)) * 9, "not UTF-8"),
     ],
 )

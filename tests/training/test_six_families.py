@@ -82,5 +82,5 @@ def test_train_and_annotate_with_all_six(vcfscore, data, tmp_path):
     assert annotator.opening_notes() == []
     shipped = Annotator(load_settings(config, sources=sources), "GRCh38")
     assert shipped.opening_notes() == [
-        "the model does not use these sources' features: epigenomic, functional, splicing"
+        "the model does not use these sources' features: epigenomic, functional"
     ]
