@@ -36,6 +36,15 @@ NOTES = {
         "weaker.",
     ),
     "type_not_in_model": ("type not in the model", "The model was not trained on this type."),
+    "splice_predicted": (
+        "splicing may change",
+        "SpliceAI predicts a change of splicing, which the model does not see, so a benign call "
+        "is withheld.",
+    ),
+    "mitochondrial": (
+        "mitochondrial",
+        "The thresholds come from nuclear genes, so the class is always uncertain.",
+    ),
 }
 
 _PROPERTIES = {
