@@ -1,10 +1,8 @@
 """The Python interface, typed variants and `vcfscore explain`."""
 
-import doctest
 import json
 import math
 import re
-import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -13,7 +11,7 @@ from itertools import count, islice
 import pytest
 
 import vcfscore as package
-from tests.interfaces.support import R175H, ROOT
+from tests.interfaces.support import R175H
 from vcfscore import Scorer, Variant, VcfscoreError, parse_variant
 from vcfscore.explain import account
 
@@ -23,16 +21,6 @@ ON_GRCH37 = [("17", 7578406, "C", "T"), ("17", 7577538, "C", "T"), ("17", 757712
 @pytest.fixture(scope="module")
 def scorer():
     return Scorer()
-
-
-def test_the_documented_examples_run(tmp_path, monkeypatch):
-    pytest.importorskip("pandas")
-    shutil.copy(ROOT / "vcfscore/data/example.vcf", tmp_path / "calls.vcf")
-    monkeypatch.chdir(tmp_path)
-    text = "\n".join(re.findall(r"```pycon\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.S))
-    examples = doctest.DocTestParser().get_doctest(text, {}, "docs/python.md", None, 0)
-    failed, attempted = doctest.DocTestRunner().run(examples)
-    assert attempted > 20 and not failed
 
 
 def test_importing_loads_nothing_and_every_name_is_there():

@@ -1,16 +1,17 @@
 """`vcfscore annotate`."""
 
-import ctypes
 import os
 import shlex
-import signal
 import sys
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Option
 
 from vcfscore.cli import options
+from vcfscore.cli.memory import keep_freed_memory
+from vcfscore.cli.notes import QuietOption, note_printer
+from vcfscore.cli.outputs import check_file, files_of, standard_output
 from vcfscore.cli.progress import progress_bar
 from vcfscore.errors import UsageError
 
@@ -62,17 +63,14 @@ def command(
         Option(metavar="X", help="Write only records with an allele of X or more, or unscored."),
     ] = None,
     explain: Annotated[
-        bool, Option("--explain", help="Add VCFSCORE_WHY, the largest contributions. Slow.")
+        bool, Option("--explain", help="Add VCFSCORE_WHY, the largest contributions.")
     ] = False,
-    threads: Annotated[
-        int | None,
-        Option(min=0, max=256, metavar="N", help="Parallel workers. Default: one a core, up to 4."),
-    ] = None,
+    threads: options.ThreadsOption = None,
     write_index: Annotated[
         bool, Option("-W", "--write-index", help="Index the output as OUT.csi.")
     ] = False,
     tbi: Annotated[bool, Option("--tbi", help="Index the output as OUT.tbi instead.")] = False,
-    quiet: Annotated[bool, Option("-q", "--quiet", help="Print nothing but errors.")] = False,
+    quiet: QuietOption = False,
 ) -> None:
     """Add a pathogenicity score to every coding and splice-site allele of a VCF.
 
@@ -94,48 +92,34 @@ def command(
         model=model,
         explain=explain,
     )
+    check_file(output, [source, regions_file, *files_of(settings, config)])
 
     from vcfscore.annotate_vcf import annotate_vcf
     from vcfscore.vcf.regions import Regions
 
-    _keep_freed_memory()
+    keep_freed_memory()
     wanted = None
     if regions is not None:
         wanted = Regions.parse(regions, _BY_POS[regions_overlap])
     elif regions_file is not None:
         wanted = Regions.read(regions_file, _BY_POS[regions_overlap])
 
-    def say(line: str) -> None:
-        if not quiet:
-            print(f"vcfscore: {line}", file=sys.stderr)
-
-    records_on_screen = output == "-" and os.isatty(1)
-    try:
-        with progress_bar(os.isatty(2) and not quiet and not records_on_screen) as advance:
-            summary = annotate_vcf(
-                source,
-                output,
-                settings,
-                output_type=output_type,
-                regions=wanted,
-                min_score=min_score,
-                index="tbi" if tbi else "csi" if write_index else None,
-                threads=threads,
-                may_fork=True,
-                command=shlex.join(["vcfscore", *sys.argv[1:]]),
-                on_note=say,
-                on_progress=lambda so_far: advance(so_far.records, so_far.fraction),
-            )
-    except BrokenPipeError:
-        raise Exit(128 + signal.SIGPIPE) from None
+    say, records_on_screen = note_printer(quiet), output == "-" and os.isatty(1)
+    shows_progress = os.isatty(2) and not quiet and not records_on_screen
+    with standard_output(), progress_bar(shows_progress) as advance:
+        summary = annotate_vcf(
+            source,
+            output,
+            settings,
+            output_type=output_type,
+            regions=wanted,
+            min_score=min_score,
+            index="tbi" if tbi else "csi" if write_index else None,
+            threads=threads,
+            may_fork=True,
+            command=shlex.join(["vcfscore", *sys.argv[1:]]),
+            on_note=say,
+            on_progress=lambda so_far: advance(so_far.records, so_far.fraction),
+        )
     for line in summary.lines:
         say(line)
-
-
-def _keep_freed_memory() -> None:
-    """Or glibc would return each chunk's arrays to the system, and fault them in for the next."""
-    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
-        trim_threshold, mmap_threshold, arena_max = -1, -3, -8
-        mallopt(trim_threshold, 256 << 20)
-        mallopt(mmap_threshold, 32 << 20)
-        mallopt(arena_max, 1)

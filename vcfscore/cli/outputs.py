@@ -55,7 +55,7 @@ def standard_output() -> Iterator[None]:
         yield
         sys.stdout.flush()
     except OSError as error:
-        if error.filename or error.errno not in (errno.EPIPE, errno.ENOSPC):
+        if error.errno != errno.EPIPE and (error.filename or error.errno != errno.ENOSPC):
             raise
         with suppress(OSError):  # or Python would try to flush it again as it exits
             sys.stdout.close()

@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from vcfscore.cli.notes import QuietOption, note_printer
+from vcfscore.cli.options import ThreadsOption
 from vcfscore.cli.outputs import check_file, standard_output
 from vcfscore.cli.progress import progress_bar
 from vcfscore.errors import UsageError
@@ -40,10 +41,7 @@ def command(
     title: Annotated[
         str | None, Option(metavar="TEXT", help="The heading. Default: the input's name.")
     ] = None,
-    threads: Annotated[
-        int | None,
-        Option(min=0, max=256, metavar="N", help="Worker threads. Default: one a core, up to 4."),
-    ] = None,
+    threads: ThreadsOption = None,
     quiet: QuietOption = False,
 ) -> None:
     """Turn an annotated VCF into one HTML page, with candidates to sort and filter.

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from vcfscore.cli import options
+from vcfscore.cli.memory import keep_freed_memory
 from vcfscore.cli.notes import QuietOption, note_printer
 from vcfscore.cli.outputs import check_file, files_of, standard_output
 from vcfscore.cli.progress import progress_bar
@@ -33,6 +34,7 @@ def command(
     explain: Annotated[
         bool, Option("--explain", help="Add VCFSCORE_WHY, the largest contributions.")
     ] = False,
+    threads: options.ThreadsOption = None,
     quiet: QuietOption = False,
 ) -> None:
     """Add score columns to a table of variants.
@@ -54,12 +56,19 @@ def command(
     check_file(output, [table, *files_of(settings, config)])
 
     from vcfscore.annotate_table import annotate_table
+    from vcfscore.pipeline import default_threads
 
+    keep_freed_memory()
     say, rows_on_screen = note_printer(quiet), output == "-" and os.isatty(1)
     shows_progress = os.isatty(2) and not quiet and not rows_on_screen
     with standard_output(), progress_bar(shows_progress) as advance:
         summary = annotate_table(
-            table, output, settings, on_note=say, on_progress=lambda x: advance(x.rows, None)
+            table,
+            output,
+            settings,
+            processes=default_threads() if threads is None else threads,
+            on_note=say,
+            on_progress=lambda x: advance(x.rows, None),
         )
     for line in summary.lines:
         say(line)
