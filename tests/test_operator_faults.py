@@ -219,6 +219,16 @@ def test_two_runs_at_once_leave_a_whole_result(job):
     assert together in {job.result.read_bytes(), *[EARLIER] * (0 not in statuses)}
 
 
+@on("compile")
+def test_a_store_that_another_run_is_compiling_is_left_to_it(job):
+    (sections := job.folder / "out.store.sections").mkdir()
+    held = os.open(sections, os.O_RDONLY)
+    fcntl.flock(held, fcntl.LOCK_EX)
+    assert_failure(job.run(), "another run")
+    os.close(held)
+    assert job.result.read_bytes() == EARLIER
+
+
 @on("fetch")
 def test_a_download_that_another_run_holds_is_left_to_it(job):
     job.run(mishaps.full_disk)

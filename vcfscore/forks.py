@@ -1,5 +1,6 @@
 """Work on forked copies of this process, which do not wait for each other's GIL."""
 
+import ctypes
 import gc
 import io
 import mmap
@@ -19,6 +20,7 @@ from vcfscore.errors import VcfscoreError
 from vcfscore.pipeline import Item, Result, most_pending, ordered_map
 
 _SLOT_SIZE = 48 << 20  # only the pages in use take memory; what does not fit goes by pipe
+_ON_PARENTS_DEATH = 1  # PR_SET_PDEATHSIG
 _SIGNALS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
 
 
@@ -96,7 +98,7 @@ class _Worker:
             try:
                 self._id = os.fork()
                 if not self._id:
-                    # Signals stay blocked: a child ends when its parent's end of the pipe closes.
+                    # Signals stay blocked: a child ends with its parent.
                     for worker in (*elders, self):
                         worker.close()
                     _serve(work, their_input, their_output, slots, counts)
@@ -140,6 +142,8 @@ def _serve(
     counts: Counts,
 ) -> NoReturn:
     try:
+        # An item may take minutes, so the closing of the pipe is not soon enough.
+        ctypes.CDLL(None).prctl(_ON_PARENTS_DEATH, signal.SIGKILL)
         told = counts.copy()
         while True:
             slot = slots[pickle.load(requests)]

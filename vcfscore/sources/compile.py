@@ -1,8 +1,11 @@
 """Making a store: a contig of a file at a time, each kept once it is done."""
 
+import fcntl
 import hashlib
+import os
 import shutil
 from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import Event
@@ -10,7 +13,7 @@ from threading import Event
 import numpy as np
 
 from vcfscore.container import Format, read_container, write_container
-from vcfscore.errors import UsageError
+from vcfscore.errors import UsageError, VcfscoreError
 from vcfscore.files import whole_file
 from vcfscore.forks import parallel_map
 from vcfscore.sources import store
@@ -63,7 +66,6 @@ def compile_store(
         raise UsageError(f"{source.name} feeds no feature: name the fields to keep with --fields")
 
     folder = output.with_name(f"{output.name}.sections")
-    folder.mkdir(exist_ok=True)
     stop = Event()
     every = [task for _, tasks in plan for task in tasks]
 
@@ -79,20 +81,33 @@ def compile_store(
 
     results = parallel_map(section, range(len(every)), threads, may_fork and source.local)
     sections: list[dict[str, tuple[store.Section, Path]]] = []
-    try:
+    with _held(folder, output), closing(results), ExitStack() as stack:
+        stack.callback(stop.set)
         for description, _ in plan:
             sections.append({})
             for contig, (done, blocks, resumed) in zip(description.contigs, results, strict=False):
                 sections[-1][contig] = done, blocks
                 state = "kept from an earlier run" if resumed else "done"
                 report(f"{description.original_name}: contig {contig} {state}")
+        store.write_store(output, list(zip((each for each, _ in plan), sections, strict=True)))
+
+
+@contextmanager
+def _held(folder: Path, output: Path) -> Iterator[None]:
+    """The folder of sections, for this run alone. It stays unless the block ends well."""
+    folder.mkdir(exist_ok=True)
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        # Some cluster file systems have no locks, and a store is whole in any case.
+        with suppress(OSError):
+            try:
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise VcfscoreError(f"{output}: another run is compiling it") from None
+        yield
+        shutil.rmtree(folder)
     finally:
-        stop.set()
-        results.close()
-    store.write_store(
-        output, [(each, done) for (each, _), done in zip(plan, sections, strict=True)]
-    )
-    shutil.rmtree(folder)
+        os.close(descriptor)
 
 
 def _compilable(member: Member, output: Path, regions: Regions | None) -> Part:
