@@ -200,7 +200,7 @@ def test_a_source_that_fails_in_mid_run_stops_it(job):
 def test_no_input_is_ever_an_output(job, name):
     victim = job.inputs / name
     before = victim.read_bytes()
-    link = job.folder / "out/report/scores.tsv.gz" if "train" in job.arguments else job.result
+    link = job.folder / "out/report/metrics.tsv" if "train" in job.arguments else job.result
     link.parent.mkdir(exist_ok=True)
     link.unlink(missing_ok=True)
     link.symlink_to(victim)

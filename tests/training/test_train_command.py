@@ -1,5 +1,7 @@
 import csv
 import gzip
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -39,7 +41,7 @@ def trained(vcfscore, made_up_variants, tmp_path_factory):
     held_out = dict(list(made_up_variants.items())[::10])
     files = labelled(folder / "all.csv", made_up_variants), labelled(folder / "out.csv", held_out)
     options = "--hold-out", files[1], "--threads", "1", "--search-rows", "400", "-o", folder / "m"
-    vcfscore("train", files[0], *options)
+    vcfscore("train", files[0], *options, "--scores", folder / "scores.tsv.gz")
     return folder / "m", held_out
 
 
@@ -54,15 +56,22 @@ def test_every_step_runs_and_is_reported(trained):
     assert max(shares, key=shares.get) == "functional"
     assert sum(shares.values()) == pytest.approx(1)
     assert float(table(report / "test_genes.tsv")[0]["auroc"]) > 0.9
-    assert auroc(table(report / "scores.tsv.gz")) > 0.9
+    assert auroc(table(trained[0].parent / "scores.tsv.gz")) > 0.9
+
+
+def test_the_model_folder_names_no_variant(trained):
+    positions = [row["pos"] for row in table(trained[0].parent / "scores.tsv.gz")]
+    word = re.compile(rf"(?<![\d.])({'|'.join(positions[:50])})(?!\d)")
+    for path in filter(Path.is_file, trained[0].rglob("*")):
+        assert not word.search(path.read_text())
 
 
 def test_held_out_variants_stay_out(trained):
-    assert not set(read_variants(trained[0] / "report/scores.tsv.gz")) & trained[1].keys()
+    assert not set(read_variants(trained[0].parent / "scores.tsv.gz")) & trained[1].keys()
 
 
 def test_annotate_gives_the_scores_that_training_saw(trained):
-    path = trained[0] / "report/scores.tsv.gz"
+    path = trained[0].parent / "scores.tsv.gz"
     rows = [
         (v, row)
         for v, row in zip(read_variants(path), table(path), strict=True)
@@ -102,8 +111,18 @@ def test_shuffled_labels_cannot_be_learnt(vcfscore, data, tmp_path):
     ]
     labels = np.random.default_rng(0).permutation(len(variants)) % 2
     source = labelled(tmp_path / "shuffled.csv", dict(zip(variants, labels, strict=True)))
-    vcfscore("train", source, "-o", tmp_path / "m", *NO_SEARCH, "--threads", "1")
-    assert auroc(table(tmp_path / "m/report/scores.tsv.gz")) == pytest.approx(0.5, abs=0.03)
+    vcfscore(
+        "train",
+        source,
+        "-o",
+        tmp_path / "m",
+        *NO_SEARCH,
+        "--threads",
+        "1",
+        "--scores",
+        tmp_path / "s.tsv",
+    )
+    assert auroc(table(tmp_path / "s.tsv")) == pytest.approx(0.5, abs=0.03)
 
 
 def test_bad_requests_get_one_line(vcfscore, made_up_variants, tmp_path):

@@ -11,7 +11,7 @@ from typer import Argument, Option
 from vcfscore.cli import options
 from vcfscore.cli.evaluate import require_plots
 from vcfscore.cli.notes import QuietOption
-from vcfscore.cli.outputs import check_folder, files_of
+from vcfscore.cli.outputs import check_file, check_folder, files_of
 from vcfscore.errors import UsageError
 from vcfscore.training.plan import Plan
 
@@ -31,6 +31,9 @@ def command(
         list[Path], Argument(help="Tables, VCFs, or ClinVar's VCF or variant_summary.")
     ],
     output: Annotated[Path, Option("-o", "--output", metavar="DIR", help="Folder for the model.")],
+    scores: Annotated[
+        Path | None, Option(metavar="FILE", help="Write each variant's out-of-fold scores here.")
+    ] = None,
     fasta: options.FastaOption = None,
     source: options.SourceOption = None,
     config: options.ConfigOption = None,
@@ -100,7 +103,10 @@ def command(
     settings = options.settings_of(
         config, fasta=fasta, sources=source, assembly=assembly, pack=pack
     )
-    check_folder(output, (output / REPORT).glob("*"), [*inputs, *files_of(settings, config)])
+    read = [*inputs, *files_of(settings, config)]
+    check_folder(output, (output / REPORT).glob("*"), read)
+    if scores:
+        check_file(scores, read)
     filters = Filters(
         likely,
         tuple(pathogenic or ()),
@@ -133,5 +139,5 @@ def command(
         search_rows=search_rows,
         threads=threads,
     )
-    train(material, replace(settings, assembly=found, copy=()), plan, output, progress)
+    train(material, replace(settings, assembly=found, copy=()), plan, output, progress, scores)
     progress(f"use it with --model {output}; its report is {output / REPORT / 'report.html'}")

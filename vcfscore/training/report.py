@@ -5,6 +5,7 @@ import gzip
 from collections import Counter
 from dataclasses import astuple
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -16,12 +17,12 @@ from vcfscore.evaluation.metrics import metrics
 from vcfscore.evaluation.report import write_evaluation
 from vcfscore.evaluation.sheets import Section, Sheet
 from vcfscore.features.sites import VariantType
+from vcfscore.files import whole_file
 from vcfscore.model.bundle import Model, probability
 from vcfscore.training.examples import Examples
 from vcfscore.training.trainer import Trained
 
 TYPE_NAMES = np.array([kind.name for kind in VariantType])
-SCORES = "scores.tsv.gz"
 
 
 def scores_of(model: Model, examples: Examples) -> Floats:
@@ -31,7 +32,7 @@ def scores_of(model: Model, examples: Examples) -> Floats:
     return probability(total)
 
 
-def write_scores(folder: Path, trained: Trained, examples: Examples, alleles: Alleles) -> None:
+def write_scores(path: Path, trained: Trained, examples: Examples, alleles: Alleles) -> None:
     """Every labelled variant's scores out of fold, in a table that `vcfscore evaluate` reads."""
     rows = np.flatnonzero(~examples.proxy)
     alleles = alleles[examples.row[rows]]
@@ -46,7 +47,8 @@ def write_scores(folder: Path, trained: Trained, examples: Examples, alleles: Al
         "label": examples.label[rows].astype(int).tolist(),
         **{name: scores[rows].tolist() for name, scores in _named(trained).items()},
     }
-    with gzip.open(folder / SCORES, "wt", 1, newline="") as file:
+    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+    with whole_file(path) as partial, opener(partial, "wt", newline="") as file:
         writer = csv.writer(file, delimiter="\t", lineterminator="\n")
         writer.writerow(columns)
         writer.writerows(zip(*columns.values(), strict=True))

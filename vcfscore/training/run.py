@@ -56,7 +56,9 @@ def train(
     plan: Plan,
     folder: Path,
     progress: Callable[[str], None] = lambda _: None,
+    scores: Path | None = None,
 ) -> Trained:
+    """The folder names no variant, since models get shared. The table at `scores` does."""
     check_destination(folder)
     describer = Describer(settings, settings.assembly)
     random, left_out = np.random.default_rng(plan.seed), Counter(dict(material.left_out))
@@ -83,7 +85,8 @@ def train(
             (partial / FOLD_MODELS / str(fold)).mkdir(parents=True)
             write_model(partial / FOLD_MODELS / str(fold), model)
         write_report(partial / REPORT, trained, examples, test_set, left_out)
-        write_scores(partial / REPORT, trained, examples, material.alleles)
+    if scores:
+        write_scores(scores, trained, examples, material.alleles)
     return trained
 
 
