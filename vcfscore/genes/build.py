@@ -25,7 +25,7 @@ from vcfscore.genes.layout import blank_pack, placed
 from vcfscore.genes.pack import Pack
 from vcfscore.genes.sequence import OBSERVED_TGA, Sequences
 
-_TRANSCRIPTS_AT_ONCE = 500
+_TRANSCRIPTS_AT_ONCE = 40  # their bases stay in the processor's cache
 _MOST_SELENOCYSTEINES = 10  # SELENOP
 _HG19_CHRM_LENGTH = 16_571
 
