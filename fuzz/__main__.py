@@ -7,13 +7,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import atheris
+from atheris.import_hook import HookManager
 
 _DEFAULTS = ("-max_len=16384", "-timeout=20", "-rss_limit_mb=2048", "-print_final_stats=1")
 
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    with atheris.instrument_imports(include=["vcfscore"], enable_loader_override=False):
+    # As instrument_imports, but comparisons are not traced: atheris leaks each result that is an
+    # array, which passes for a leak of ours.
+    with HookManager({"vcfscore"}, set(), enable_loader_override=False, trace_dataflow=False):
         from fuzz.target import workplace
         from fuzz.targets import TARGETS
 
