@@ -1,6 +1,6 @@
 """Every target, by name."""
 
-from fuzz import places, protocol, stored, streams
+from fuzz import places, protocol, stored, streams, tracks
 
 TARGETS = {
     "vcf": streams.VCF,
@@ -13,4 +13,6 @@ TARGETS = {
     "pack": stored.PACK,
     "store": stored.STORE,
     "model": stored.MODEL,
+    "bigwig": tracks.BIGWIG,
+    "fasta": tracks.FASTA,
 }

@@ -1,5 +1,6 @@
 import bz2
 import gzip
+import re
 from contextlib import suppress
 
 import pytest
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 from tests.vcf.support import HEADER, bgzipped, random_lines, stripped
 from vcfscore.errors import VcfscoreError
 from vcfscore.vcf import chunks, reader
+from vcfscore.vcf.bgzf import EOF_BLOCK
 
 LINES = random_lines(200, seed=3)
 TEXT = HEADER + b"".join(LINES)
@@ -82,3 +84,19 @@ def test_input_past_the_limits_is_refused(run, monkeypatch):
         run(bgzipped(HEADER + b"A" * (3 << 20)))
     with pytest.raises(VcfscoreError, match="header is past the limit of 1 MiB"):
         run(bgzipped(b"##" + b"A" * (3 << 20)))
+
+
+def test_a_block_that_claims_to_be_empty_is_not_skipped(run):
+    first, last = random_lines(2)
+    packed = bgzipped(HEADER + first)[: -len(EOF_BLOCK)] + bgzipped(last)
+    damaged = packed[: -len(EOF_BLOCK) - 4] + bytes(4) + EOF_BLOCK
+    with pytest.raises(VcfscoreError, match="corrupt BGZF block"):
+        run(damaged, chunk_size=len(first))
+
+
+def test_a_bcf_contig_that_the_header_skips_is_refused(run):
+    bcf = run(HEADER + random_lines(9)[0], output_type="u")
+    moved = re.sub(rb"(##contig=<ID=chr1,.*IDX=)0>", rb"\g<1>9>", bcf)
+    assert moved != bcf
+    with pytest.raises(VcfscoreError, match="corrupt BCF record"):
+        run(moved, output_type="u")

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from tests.vcf.support import HEADER, bgzipped, random_lines
+from vcfscore import Scorer
 from vcfscore.errors import VcfscoreError
 from vcfscore.vcf import bgzf, region_text
 from vcfscore.vcf.header import Header
@@ -37,6 +38,16 @@ def test_a_bomb_is_refused_within_the_cap(vcfscore, tmp_path, bomb):
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (CAP, CAP)),
     )
     assert message in done.stderr
+
+
+def test_too_many_header_lines_are_refused(run):
+    with pytest.raises(VcfscoreError, match="limit of 500,000 lines"):
+        run(HEADER.replace(b"\n", b"\n" + b"##a=b\n" * 800_000, 1))
+
+
+def test_a_very_long_allele_is_structural():
+    found = Scorer().score(("17", 7_600_000, "N" * 200_000, "N"))
+    assert (found.classification, found.notes) == ("unscored", ("structural_variant",))
 
 
 @pytest.mark.parametrize("limit", ["MAX_LINES", "MAX_CONTIGS"])

@@ -171,3 +171,10 @@ def test_a_telomere_at_position_0_goes_with_the_first_base(run):
 
 def test_only_an_accession_loses_its_version():
     assert list(Regions.parse("NC_000002.12,chrX.random").names) == ["2", "chrX.random"]
+
+
+def test_a_reference_block_reaches_as_far_as_its_longest_len(run):
+    header = HEADER.replace(b"#CHROM", b"##FORMAT=<ID=LEN,Number=1,Type=Integer>\n#CHROM")
+    block = b"chr1\t100\t.\tA\t<*>\t.\t.\t.\tGT:LEN\t0/0:5\t0/0:50\n"
+    assert body(run(header + block, regions=Regions.parse("chr1:149"))) == [block]
+    assert body(run(header + block, regions=Regions.parse("chr1:150"))) == []
