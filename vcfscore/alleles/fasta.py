@@ -127,6 +127,8 @@ class _Text:
         self.most = path.stat().st_size  # no place from here on has content
         if self._packed:
             table = np.append(np.zeros(2, "<u8"), np.fromfile(blocks, "<u8")[1:])
+            if (table[2:] < table[:-2]).any() or table[-2] >= self.most:
+                raise ValueError
             self._stored_at, self._starts = table.reshape(-1, 2).T.tolist()
             self.most = min(self._starts[-1], len(self._starts) * _BGZF_BLOCK) + _BGZF_BLOCK
             self._latest = -1, b""
