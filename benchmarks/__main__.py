@@ -13,7 +13,7 @@ _REAL = {
     "fasta": "its genome, for look-ups and pack-build",
     "gff": "genes in GFF3, for pack-build",
     "source": "an indexed gnomAD file, for joins and compile",
-    "table": "labels and scores, for evaluate",
+    "table": "a CSV of label, gene and five scores a to e, from 0 to 1, for evaluate",
     "labels": "labelled variants, for train",
 }
 

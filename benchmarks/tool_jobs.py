@@ -30,7 +30,7 @@ def _coding(bench: Bench, count: int) -> Path:
         sites = calls.sites(Genome(bench), bench.random(), bench.count(count), 1, 0.1)
         calls.write_vcf(path, 0, sites, calls.sites_only)
 
-    return bench.kept(f"coding{count}.vcf.gz", write)
+    return bench.calls(f"coding{count}.vcf.gz", write)
 
 
 def explain(bench: Bench) -> list[Run]:
@@ -50,16 +50,18 @@ def explain(bench: Bench) -> list[Run]:
 def pack_build(bench: Bench) -> list[Run]:
     """a pack of one transcript for each gene of the genome; csq loads the same genes"""
     genome, output = Genome(bench), bench.folder / "out.pack"
+    gff, fasta = bench.real.get("gff") or genome.gff(), bench.real.get("fasta", genome.fasta)
 
     def check(path: Path) -> str:
-        if (count := int(open_pack(path).proteins.has_stop.sum())) < 19_000:
+        whole = open_pack(path).proteins.has_stop
+        if (count := int(whole.sum())) < (0.9 * len(whole) if "gff" in bench.real else 19_000):
             raise WrongOutput(f"only {count} proteins are whole")
         return f"{count:,} proteins"
 
-    files = f"--gff {quoted(genome.gff())} --fasta {quoted(genome.fasta)} -o {quoted(output)}"
+    files = f"--gff {quoted(gff)} --fasta {quoted(fasta)} -o {quoted(output)}"
     # csq reads a transcript's sequence only once an allele touches it.
     alleles, called = _coding(bench, 50_000), bench.folder / "out.vcf"
-    csq = f"csq --local-csq -f {quoted(genome.fasta)} -g {quoted(genome.gff())} {quoted(alleles)}"
+    csq = f"csq --local-csq -f {quoted(fasta)} -g {quoted(gff)} {quoted(alleles)}"
     return [Run("vcfscore", f"{VCFSCORE} pack build {files}", output, check)] + [
         Run(
             f"{label} csq",
@@ -100,14 +102,16 @@ def _evaluations(bench: Bench, name: str, count: int, peers_replicates: int) -> 
                 if row["set"] == "own"
             }
         found = [rows[method, metric] for method in "abcde" for metric in ("auroc", "auprc", "mcc")]
-        if abs(found[0][0] - 0.921) > 0.01 + count**-0.5:  # of normals two deviations apart
+        expected = 0.921  # of normals two deviations apart
+        if "table" not in bench.real and abs(found[0][0] - expected) > 0.01 + count**-0.5:
             raise WrongOutput(f"an AUROC is {found[0][0]}")
         first[:] = first or found
         if not np.allclose(found, first, rtol=0, atol=1e-6):
             raise WrongOutput("vcfscore and scikit-learn disagree")
         return f"{np.size(found)} figures checked"
 
-    table, folder = quoted(bench.kept(name, write)), bench.folder / "evaluation"
+    table = quoted(bench.real.get("table") or bench.kept(name, write))
+    folder = bench.folder / "evaluation"
     ours = f"{VCFSCORE} evaluate {table} --replicates {_REPLICATES} -o {quoted(folder)} > /dev/null"
     output, script = folder / "intervals.tsv", quoted(Path(__file__).with_name("sklearn_peer.py"))
     peer = f"{PYTHON} -P {script} {table} {peers_replicates} {quoted(output)}"
@@ -127,7 +131,8 @@ def train(bench: Bench) -> list[Run]:
         return f"{len(read_model(path.parent).stages)} stages"
 
     folder = bench.folder / "model"
-    command = f"{VCFSCORE} train {quoted(bench.kept('labels.tsv', write))} -o {quoted(folder)}"
+    labels = bench.real.get("labels") or bench.kept("labels.tsv", write)
+    command = f"{VCFSCORE} train {quoted(labels)} -o {quoted(folder)}"
     return [Run("vcfscore", f"rm -rf {quoted(folder)}; {command}", folder / MANIFEST, check)]
 
 
