@@ -205,9 +205,10 @@ def _holding(source: Path, asked: Path) -> Callable[[Path], str]:
         expected, found = _expected(source, asked), _values(output, "db_")
         if found.keys() != expected.keys():
             raise WrongOutput(f"{output} does not hold the records of {asked}")
-        # Peers print fewer digits.
-        same = np.isclose([*found.values()], [*expected.values()], 1e-3, 1e-4, equal_nan=True)
+        # Peers print fewer digits, and vcfanno reorders the records of one position.
         keys = list(found)
+        right = [expected[key] for key in keys]
+        same = np.isclose([*found.values()], right, 1e-3, 1e-4, equal_nan=True)
         differing = [keys[row] for row in np.unique(np.nonzero(~same)[0])]
         if not all(_is_from_a_twin(source, key, found[key]) for key in differing):
             raise WrongOutput(f"{output} does not hold the values of {source}")

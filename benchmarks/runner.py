@@ -101,7 +101,10 @@ def run_job(name: str, runs: Sequence[Run], repeat: int) -> None:
     peaks, verdicts = [], []
     for run in runs:
         peaks.append(_measure(run, "watch")[2])
-        verdicts.append(f"{run.output.stat().st_size / 1e6:.1f} MB, {run.check(run.output)}")
+        try:
+            verdicts.append(f"{run.output.stat().st_size / 1e6:.1f} MB, {run.check(run.output)}")
+        except WrongOutput as error:
+            raise WrongOutput(f"{run.label}: {error}") from None
         run.output.unlink()
     timings: list[list[tuple[float, ...]]] = [[] for _ in runs]
     for _ in range(repeat):

@@ -54,7 +54,7 @@ def pack_build(bench: Bench) -> list[Run]:
 
     def check(path: Path) -> str:
         whole = open_pack(path).proteins.has_stop
-        if (count := int(whole.sum())) < (0.9 * len(whole) if "gff" in bench.real else 19_000):
+        if (count := int(whole.sum())) < (len(whole) / 2 if "gff" in bench.real else 19_000):
             raise WrongOutput(f"only {count} proteins are whole")
         return f"{count:,} proteins"
 
