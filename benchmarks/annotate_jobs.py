@@ -101,7 +101,7 @@ def coding(bench: Bench) -> list[Run]:
     """1M coding alleles, a tenth of them indels, against looking ready scores up"""
     sites = calls.sites(Genome(bench), bench.random(), bench.count(1_000_000), 1, 0.1)
     source = bench.calls("coding.vcf.gz", lambda p: calls.write_vcf(p, 0, sites, calls.sites_only))
-    return _against_a_lookup(bench, source, 1 if "vcf" in bench.real else bench.count(900_000))
+    return _against_a_lookup(bench, source, bench.count(900_000))
 
 
 def exome(bench: Bench) -> list[Run]:
@@ -167,7 +167,9 @@ def _cohort(bench: Bench, samples: int, count: int, genic: float) -> Path:
 def _ours(bench: Bench, source: Path, kind: str = "v", flags: str = "", least: int = 1) -> Run:
     output = bench.folder / f"out.{_SUFFIXES[kind]}"
     command = f"{VCFSCORE} annotate {quoted(source)} {flags} -o {quoted(output)}"
-    return Run("vcfscore", command, output, scored_copy_of(source, least))
+    return Run(
+        "vcfscore", command, output, scored_copy_of(source, 0 if "vcf" in bench.real else least)
+    )
 
 
 def _copies(bench: Bench, source: Path, kind: str, flags: str = "") -> list[Run]:

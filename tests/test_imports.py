@@ -18,7 +18,7 @@ LAYERS = [
     "features sources",
     "model evaluation",
     "annotations describer assembly",
-    "tally",
+    "tally labels",
     "annotator",
     "vcf_job",
     "annotate_vcf annotate_table worker_batches shards training",

@@ -2,30 +2,30 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from vcfscore.alleles.contigs import CHROMOSOME_LENGTHS, canonical
-from vcfscore.alleles.normalise import as_written, normalise
-from vcfscore.alleles.table import Alleles, Edits, Kind
+from vcfscore.alleles.normalise import normalise
+from vcfscore.alleles.table import Alleles, Edits
 from vcfscore.annotations import Annotations
-from vcfscore.arrays import Bools, Ints, run_starts
+from vcfscore.arrays import Bools, Ints
 from vcfscore.config import Settings
 from vcfscore.describer import Describer
 from vcfscore.errors import VcfscoreError
 from vcfscore.features.conservation import TRACK_PREFIX
 from vcfscore.features.sites import VariantType, sites_of
 from vcfscore.fields import FIELDS, FREQUENCY, WHY
-from vcfscore.genes.caller import Calls, call
+from vcfscore.genes.caller import Calls
 from vcfscore.genes.code import MITOCHONDRIAL
-from vcfscore.genes.hgvs import protein_changes
-from vcfscore.genes.terms import NO_TERM, Note, most_severe
+from vcfscore.genes.terms import Note
+from vcfscore.labels import label_as_written, labels_of, mark_gaps, reported_calls
 from vcfscore.model.bundle import SHIPPED_MODEL, read_model
-from vcfscore.model.classes import NO_CLASS, Class
+from vcfscore.model.classes import NO_CLASS
 from vcfscore.model.explanation import explain_calls
 from vcfscore.model.limits import SPLICE_DELTAS, splice_doubts, withhold_benign, withhold_classes
-from vcfscore.model.scoring import Scores, score_calls
+from vcfscore.model.scoring import score_calls
 from vcfscore.tally import Tally
 
 if TYPE_CHECKING:
@@ -86,7 +86,8 @@ class Annotator:
         found = Annotations.blank(len(alleles))
         if len(calls):
             found = self._score(found, edits, calls, lookup, explain)
-        found = self._mark_gaps(self._label_as_written(found, alleles, edits), edits)
+        found = label_as_written(found, alleles, edits, self._describer.sequences)
+        found = mark_gaps(found, edits, self.pack)
         if lookup and self._has_frequency:
             self._add_frequencies(found, calls, lookup)
         return found
@@ -124,74 +125,17 @@ class Annotator:
         code = self.pack.proteins.code[calls.hit.transcript]
         withhold_classes(scores, notes, code == MITOCHONDRIAL)
 
-        chosen = _reported(calls, scores, self.pack.proteins.secondary[calls.hit.transcript])
+        chosen = reported_calls(calls, scores, self.pack.proteins.secondary[calls.hit.transcript])
         reported = calls if len(chosen) == len(calls) else calls[chosen]
         if explain:
             wanted = np.flatnonzero(np.isin(certain[sites.call], chosen[scores.stages[chosen] > 0]))
             some = {name: values[wanted] for name, values in features.items()}
             edit = np.unique(scorable.hit.edit[sites.call[wanted]])
             found.explanation[edit] = explain_calls(self.model, sites[wanted], some)
-        labels = self._labels(reported)
+        labels = labels_of(reported, self._describer.sequences)
         return found.overlaid(
             reported.hit.edit, notes=reported.change.notes, **labels, **vars(scores[chosen])
         )
-
-    def _labels(self, calls: Calls) -> dict[str, Any]:
-        proteins, hit = self.pack.proteins, calls.hit
-        length = proteins.cds_end[hit.transcript]
-        inside = (hit.cdna_end >= 0) & (hit.cdna_start <= length) & (hit.kind != Kind.STRUCTURAL)
-        return {
-            "term": most_severe(calls.change.terms),
-            "gene": proteins.gene[hit.transcript],
-            "transcript": proteins.transcript[hit.transcript],
-            "protein_change": protein_changes(calls, self._describer.sequences),
-            "residue": (calls.change.codon + 1) * inside,
-            "protein_length": length // 3 - proteins.has_stop[hit.transcript],
-        }
-
-    def _label_as_written(self, found: Annotations, alleles: Alleles, edits: Edits) -> Annotations:
-        """An indel is scored at its leftmost place, but named where it is written, as in VEP."""
-        rows = np.flatnonzero((edits.ref.length == 0) | (edits.alt.length == 0))
-        written = as_written(alleles[rows])
-        moved = written.start != edits.start[rows]
-        if not moved.any():
-            return found
-        calls = call(written[moved], self._describer.sequences)
-        untouched = np.delete(rows[moved], calls.hit.edit)
-        untouched = untouched[found.term[untouched] != NO_TERM]
-        found.notes[untouched] |= Note.left_aligned
-        found.term[untouched] = NO_TERM
-        rows, term = rows[moved][calls.hit.edit], most_severe(calls.change.terms)
-        same = found.transcript[rows].equals(self.pack.proteins.transcript[calls.hit.transcript])
-        unlabelled = found.category[rows] == NO_CLASS
-        exact = calls.change.certain & (found.notes[rows] != Note.ref_mismatch)
-        eligible = np.flatnonzero((same & exact) | unlabelled)
-        eligible = eligible[np.lexsort((term[eligible], rows[eligible]))]
-        first = eligible[run_starts(rows[eligible])]
-        first = first[term[first] != found.term[rows[first]]]
-        if not len(first):
-            return found
-        found.notes[rows[first]] |= Note.left_aligned
-        found.category[rows[first[unlabelled[first]]]] = Class.unscored
-        return found.overlaid(rows[first], **self._labels(calls[first]))
-
-    def _mark_gaps(self, found: Annotations, edits: Edits) -> Annotations:
-        """Alleles in coding genes that the pack has no model of."""
-        placement = self.pack.placement
-        start, end = (
-            self.pack.genome(edits.contigs, edits.contig, at) for at in (edits.start, edits.end)
-        )
-        rows, gap = placement.gaps.overlaps(start, end)
-        open_question = ~np.isin(found.category[rows], (Class.likely_pathogenic, Class.unscored))
-        wanted = np.flatnonzero(open_question & (edits.kind[rows] != Kind.NO_CHANGE))
-        if not len(wanted):
-            return found
-        first = wanted[run_starts(rows[wanted])]
-        marks = Annotations.blank(len(first))
-        marks.category[:], marks.notes[:] = Class.unscored, Note.gene_not_in_pack
-        marks = replace(marks, gene=placement.gap_genes[gap[first]])
-        marks.frequency[:] = found.frequency[rows[first]]
-        return found.overlaid(rows[first], **marks.columns())
 
     def check(self, final: bool, tally: Tally | None = None) -> None:
         """Refuse a wrong assembly, by the given tally or else by all that was annotated."""
@@ -233,25 +177,3 @@ class Annotator:
         if not self._settings.fasta and self._tally.noted(Note.needs_fasta | Note.ref_mismatch):
             lines.append("for exact calls on all of them, give the reference genome with --fasta")
         return lines
-
-
-def _reported(calls: Calls, scores: Scores, secondary: Bools) -> Ints:
-    """For each allele its highest-scoring call, unless an unscored one could be the diagnosis.
-
-    Ties go to the more severe term, then to the gene's first-choice transcript.
-    """
-    edit = calls.hit.edit
-    first = run_starts(edit)
-    count = np.diff(first, append=len(edit))
-    if len(rivals := np.flatnonzero(np.repeat(count > 1, count))):
-        change = calls.change
-        edit, secondary, scores = edit[rivals], secondary[rivals], scores[rivals]
-        leading, unscored = run_starts(edit), np.isnan(scores.score)
-        order = (secondary, most_severe(change.terms[rivals]))
-        best = np.lexsort((*order, np.where(unscored, 1, -scores.score), edit))[leading]
-        # The ragged ends of partial transcripts would otherwise hide the scores of whole ones.
-        doubtful = unscored & ~(secondary & (change.notes[rivals] == Note.incomplete_cds))
-        doubt = np.lexsort((*order, ~doubtful, edit))[leading]
-        hidden = doubtful[doubt] & (scores.category[best] != Class.likely_pathogenic)
-        first[count > 1] = rivals[np.where(hidden, doubt, best)]
-    return first

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -38,11 +39,12 @@ def wrong_assembly(place: str, found: str, wanted: str, remedy: str = "") -> Vcf
     )
 
 
+@dataclass
 class Agreement:
     """A tally of a source's REF bases against bases from elsewhere."""
 
-    def __init__(self) -> None:
-        self.compared = self.wrong = 0
+    compared: int = 0
+    wrong: int = 0
 
     def add(self, ours: Bytes, theirs: Bytes) -> None:
         ours, theirs = UPPER.take(ours), UPPER.take(theirs)

@@ -96,8 +96,7 @@ class Member:
         return Pairs(asked, matches)
 
     def check(self) -> None:
-        agreement = Agreement()
-        vars(agreement).update(self._counts.of(self._topic))
+        agreement = Agreement(**self._counts.of(self._topic))
         agreement.check(self.description.location, "the input's", self._assembly)
 
     def answer_by_allele(self, query: Query, fields: Collection[str], pairs: Pairs) -> Answer:
