@@ -25,7 +25,7 @@ NOT_RUN = {
     "installs or downloads": r"pip |make |.*(sources fetch|https?://)",
     "needs VEP": r"vep |filter_vep ",
     "needs a cluster, or is run by test_workflow.py": r"snakemake ",
-    "takes minutes": r"vcfscore train |python -m (recipes|benchmarks)",
+    "takes minutes": r"vcfscore train |python -m (recipes|benchmarks|fuzz)",
     "does not end": r"vcfscore web",
 }
 _RUN = r"vcfscore |bcftools |printf |set -o |for \w+ in [\w ]+; do vcfscore "
