@@ -1,6 +1,6 @@
 """Pairing alleles with a source's rows: by the edit that they make, or by the bases they touch."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,12 +8,13 @@ import numpy as np
 
 from vcfscore.alleles.normalise import Reference, normalise, room_to_the_left
 from vcfscore.alleles.table import Alleles, Edits, Kind
-from vcfscore.arrays import Bools, Bytes, Ints, owners, ranges
+from vcfscore.arrays import Bools, Bytes, Ints, owners, ranges, ranks
 from vcfscore.ragged import Ragged
 from vcfscore.sources.assemblies import Agreement
-from vcfscore.sources.part import ALT, REF, Part, Rows, Windows
+from vcfscore.sources.part import ALT, NOTHING, REF, Part, Rows, Windows
 
 MAX_BASES = 1000  # a longer change has no per-base values
+_ROWS_AT_ONCE = 20_000
 _MIRROR = 1 << 40
 _UNNAMED = Ragged.of([])
 
@@ -83,22 +84,37 @@ def match_alleles(
     start, end = query.spellings
     fields = {*fields, REF, ALT}
     windows = Windows.over(start[asked], end[asked])
-    rows = Rows.stacked(part.read(query.contig, windows, fields), fields)
-    ref, alt = rows.text[REF], rows.text[ALT]
-    contig = np.zeros(len(rows), np.int64)
-    written = Alleles((query.contig,), contig, rows.start + 1, ref, alt, rows.end)
-    edits = normalise(written, query.reference)
+    asked = asked[np.argsort(query.edits.start[asked], kind="stable")]
+    wanted, askers, matched = query.edits.start[asked], [NOTHING], []
+    # Batch by batch, since in a repeat hundreds of long rows may overlap one allele.
+    for rows in _gathered(part.read(query.contig, windows, fields), fields):
+        ref, alt, contig = rows.text[REF], rows.text[ALT], np.zeros(len(rows), np.int64)
+        written = Alleles((query.contig,), contig, rows.start + 1, ref, alt, rows.end)
+        edits = normalise(written, query.reference)
+        first = ranks(wanted, edits.start)
+        count = ranks(wanted, edits.start, "right") - first
+        row, asking = owners(count), asked[ranges(first, count)]
+        ours, theirs = query.edits[asking], edits[row]
+        once = np.unique(asking, return_index=True)[1]
+        agreement.add(ours.ref[once].at(0), theirs.ref[once].at(0))
+        same = (ours.end == theirs.end) & ours.ref.equals(theirs.ref) & ours.alt.equals(theirs.alt)
+        askers.append(asking[same])
+        matched.append(Rows.stacked([rows[row[same]]], fields))
+    asking, text = np.concatenate(askers), Rows.stacked(matched, fields).text
+    order = np.argsort(asking, kind="stable")
+    return Matches(asking[order], {name: values[order] for name, values in text.items()})
 
-    order = np.argsort(edits.start, kind="stable")
-    ordered, wanted = edits.start[order], query.edits.start[asked]
-    first = np.searchsorted(ordered, wanted)
-    count = np.searchsorted(ordered, wanted, "right") - first
-    near = asked[count > 0]
-    agreement.add(query.edits.ref[near].at(0), edits.ref[order[first[count > 0]]].at(0))
-    asking, row = asked[owners(count)], order[ranges(first, count)]
-    ours, theirs = query.edits[asking], edits[row]
-    same = (ours.end == theirs.end) & ours.ref.equals(theirs.ref) & ours.alt.equals(theirs.alt)
-    return Matches(asking[same], {name: rows.text[name][row[same]] for name in fields})
+
+def _gathered(batches: Iterable[Rows], fields: Collection[str]) -> Iterator[Rows]:
+    """In batches that are worth the fixed cost of normalising."""
+    held: list[Rows] = []
+    for batch in batches:
+        held.append(Rows.stacked([batch], fields))
+        if sum(map(len, held)) >= _ROWS_AT_ONCE:
+            yield Rows.stacked(held, fields)
+            held = []
+    if held:
+        yield Rows.stacked(held, fields)
 
 
 def match_bases(part: Part, contig: str, positions: Ints, fields: Collection[str]) -> Matches:

@@ -72,7 +72,7 @@ class Rows:
     def __len__(self) -> int:
         return len(self.start)
 
-    def __getitem__(self, rows: slice) -> "Rows":
+    def __getitem__(self, rows: Ints | slice) -> "Rows":
         return Rows(self.start[rows], self.end[rows], {k: v[rows] for k, v in self.text.items()})
 
     @classmethod
