@@ -22,6 +22,7 @@ from vcfscore.vcf_job import Summary, VcfJob, located
 
 _BATCH = 25_000  # alleles scored at once, roughly; it bounds memory and the wait after Ctrl-C
 _EXPLAINED_BATCH, _EXPLAINED_CHUNK = 200, 1 << 19
+_FIRST_SLOW_CHUNK = 16 << 10  # even an exome is then shared out among the workers
 _COPYING_CHUNK = 6 << 20  # every record is looked up and edited, which takes memory
 
 
@@ -64,6 +65,8 @@ def annotate_vcf(
         annotator = Annotator(settings, assembly)
         for note in annotator.opening_notes():
             on_note(note)
+        if annotator.sources.slow:
+            reader.first_chunk = _FIRST_SLOW_CHUNK
         if regions is not None:
             reader.narrow(regions)
             if reader.index is None:

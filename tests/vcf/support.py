@@ -47,6 +47,7 @@ def touches_gene(start, end):
 
 class StandIn:
     copies = False
+    sources = SimpleNamespace(local=True, slow=False)
     fields = (
         InfoField("VCFSCORE", "Float", "Score"),
         InfoField("VCFSCORE_CLASS", "String", 'A "class"'),

@@ -32,12 +32,9 @@ class Sources:
             copied = [each.field for each in copy if each.source == spec.name]
             self.sources[spec.name] = Source(spec, copied, assembly, reference, self.counts)
         self.local = all(source.local for source in self.sources.values())
-        features = [
-            feature
-            for source in self.sources.values()
-            for member in source.members
-            for feature in member.features.values()
-        ]
+        members = [member for source in self.sources.values() for member in source.members]
+        self.slow = any(member.description.index for member in members)  # rows to inflate and parse
+        features = [feature for member in members for feature in member.features.values()]
         self.feature_families: Mapping[str, str] = {each.name: each.family for each in features}
         self.categorical = frozenset(each.name for each in features if each.categorical)
         named = ((each.source, self.sources[each.source].field_named(each.field)) for each in copy)

@@ -12,7 +12,7 @@ from vcfscore.vcf.bgzf import MAX_BLOCK, Buffer, Part, content_of, joined
 
 CHUNK_SIZE = 16 << 20
 MAX_RECORD = 128 << 20
-_FIRST_CHUNK = 1 << 20  # sizes grow from here, so that the workers finish together
+FIRST_CHUNK = 1 << 20  # sizes grow from here, so that the workers finish together
 _CHUNK_RECORDS = 1 << 16  # bounds the memory for scoring, where records are short
 _BARE, _BARE_RECORDS = 56, 25_000  # a list of bare sites is mostly one of coding alleles
 _BCF_LENGTHS = struct.Struct("<II")
@@ -27,10 +27,10 @@ class Chunk:
         return content_of(self.parts[0], name) if len(self.parts) == 1 else joined(self.parts, name)
 
 
-def text_chunks(parts: Iterable[Part], name: str, most: int = CHUNK_SIZE) -> Iterator[Chunk]:
+def text_chunks(parts: Iterable[Part], name: str, first: int, most: int) -> Iterator[Chunk]:
     """Each chunk runs to the first line end past its size. Only that block is inflated here."""
     held: list[Part] = []
-    size, target = 0, min(most, _FIRST_CHUNK)
+    size, target = 0, min(first, most)
     for part in parts:
         if size + len(part) >= target:
             text, start = bytes(content_of(part, name)), 0
@@ -48,9 +48,9 @@ def text_chunks(parts: Iterable[Part], name: str, most: int = CHUNK_SIZE) -> Ite
         yield Chunk(held)
 
 
-def bcf_chunks(parts: Iterable[Part], name: str, most: int = CHUNK_SIZE) -> Iterator[Chunk]:
+def bcf_chunks(parts: Iterable[Part], name: str, first: int, most: int) -> Iterator[Chunk]:
     held: list[Buffer] = []
-    size, target = 0, min(most, _FIRST_CHUNK)
+    size, target = 0, min(first, most)
     for part in _ending_in_none(parts):
         if part is not None:
             held.append(content_of(part, name))

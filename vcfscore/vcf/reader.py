@@ -17,7 +17,7 @@ from vcfscore.vcf import bgzf
 from vcfscore.vcf.bcf_header import BCF_MAGIC, Dictionaries, header_size
 from vcfscore.vcf.bcf_records import BcfRecords
 from vcfscore.vcf.bgzf import Part, content_of
-from vcfscore.vcf.chunks import CHUNK_SIZE, Chunk, bcf_chunks, text_chunks
+from vcfscore.vcf.chunks import CHUNK_SIZE, FIRST_CHUNK, Chunk, bcf_chunks, text_chunks
 from vcfscore.vcf.header import BOM, Header
 from vcfscore.vcf.index import Index, find_index, merge_spans
 from vcfscore.vcf.records import Records
@@ -25,7 +25,8 @@ from vcfscore.vcf.regions import Regions
 from vcfscore.vcf.text_records import TextRecords
 
 MAX_HEADER, MAX_HEADER_LINES = 64 << 20, 500_000
-_READ, _SMALL = 1 << 20, 1 << 17
+_READ = 1 << 20
+_PACKING = 8  # times, for VCF in gzip
 _COLUMNS = b"#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO"
 _PAST_THE_META_LINES = re.compile(rb"^(?!##|[ \t\r]*\n).*\n", re.MULTILINE)
 _OTHER_FORMATS = {
@@ -49,7 +50,7 @@ class Reader:
 
     def __init__(self, path: Path | None, chunk_size: int = CHUNK_SIZE) -> None:
         self.path, self.name = path, "standard input" if path is None else str(path)
-        self._chunk_size = chunk_size
+        self._chunk_size, self.first_chunk = chunk_size, FIRST_CHUNK
         # Unbuffered, so that closing it cannot wait for a thread that is stuck in a read.
         self._file = open(0, "rb", 0, closefd=False) if path is None else path.open("rb", 0)  # noqa: SIM115
         self.status = os.fstat(self._file.fileno())
@@ -75,7 +76,7 @@ class Reader:
     @property
     def is_small(self) -> bool:
         """Whether it is likely to make a single chunk."""
-        return self.size is not None and self.size < _SMALL
+        return self.size is not None and self.size * _PACKING < self.first_chunk
 
     def close(self) -> None:
         self._file.close()
@@ -141,7 +142,7 @@ class Reader:
 
     def _cut(self, parts: Iterator[Part]) -> Iterator[Chunk]:
         cutter = text_chunks if self.dictionaries is None else bcf_chunks
-        return cutter(parts, self.name, self._chunk_size)
+        yield from cutter(parts, self.name, self.first_chunk, self._chunk_size)
 
     def _parts(self) -> Iterator[Part]:
         if self._blocked:
