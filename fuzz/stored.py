@@ -77,7 +77,8 @@ def _gff_seeds() -> list[bytes]:
 def _pack(data: bytes) -> bool:
     path = written("pack", sealed_container("pack", data[1:]))
     fasta = Path("g.fa") if sum(data[:1]) & 1 else None
-    return _annotates(Settings(pack=path, fasta=fasta), _EVERYWHERE)
+    with np.errstate(invalid="ignore"):  # a signalling NaN is no value, like any other NaN
+        return _annotates(Settings(pack=path, fasta=fasta), _EVERYWHERE)
 
 
 def _pack_seeds() -> list[bytes]:
