@@ -17,8 +17,8 @@ def _serve(requests: bytes, replies: BytesIO) -> bool:
 
 
 def _worker(data: bytes) -> bool:
-    # A setting must not name anything outside the folder.
-    requests = re.sub(rb"(?m)^open.*", lambda line: re.sub(rb"[/:~]", b"_", line[0]), data)
+    # A setting must not name anything outside the folder. A message may repeat all of its value.
+    requests = re.sub(rb"(?m)^open.*", lambda line: re.sub(rb"[/:~]", b"_", line[0][:140]), data)
     replies = BytesIO()
     ended_well = bool(unless_refused(lambda: _serve(requests, replies)))
     greeting, *lines, last = replies.getvalue().split(b"\n")
