@@ -131,7 +131,8 @@ def _bgzf(data: bytes) -> bool:
     rest, expected = packed, b""
     while rest := rest.lstrip(b"\0"):  # gzip allows padding
         member = zlib.decompressobj(zlib.MAX_WBITS | 16)
-        expected += member.decompress(rest)
+        # ISA-L ignores the reserved flags, which zlib refuses. The content's CRC holds either way.
+        expected += member.decompress(rest[:3] + bytes([rest[3] & 0x1F]) + rest[4:])
         assert member.eof
         rest = member.unused_data
     assert found == expected or expected.startswith(b"BCF")

@@ -40,6 +40,20 @@ def test_a_bomb_is_refused_within_the_cap(vcfscore, tmp_path, bomb):
     assert message in done.stderr
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="needs RLIMIT_AS")
+def test_running_out_of_memory_gets_one_line(vcfscore, tmp_path):
+    record = b"chr1\t5\t.\tA\t<DEL>\t.\t.\t%b\tGT\t0\t0\n" % (b";" * (60 << 20))
+    (tmp_path / "in.vcf").write_bytes(HEADER + record)
+    done = vcfscore(
+        *("annotate", "in.vcf", "--threads", 2, "--assembly", "GRCh38", "-o", "out.vcf"),
+        status=1,
+        cwd=tmp_path,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (CAP, CAP)),
+    )
+    assert done.stderr.startswith("vcfscore: out of memory")
+    assert [path.name for path in tmp_path.iterdir()] == ["in.vcf"]
+
+
 def test_too_many_header_lines_are_refused(run):
     with pytest.raises(VcfscoreError, match="limit of 500,000 lines"):
         run(HEADER.replace(b"\n", b"\n" + b"##a=b\n" * 800_000, 1))

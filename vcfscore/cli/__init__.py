@@ -80,5 +80,7 @@ def main() -> None:
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         sys.exit(f"vcfscore: {place}{error.strerror or error}")
+    except MemoryError:
+        sys.exit("vcfscore: out of memory; give the job more, or use fewer --threads")
     finally:
         gc.freeze()  # or the exit would search them all
