@@ -25,7 +25,7 @@ def _agreements(pack: Pack) -> Iterator[Any]:
         for x in (placement.strand, placement.origin, placement.start, placement.end)
     ]
     yield proteins.values.shape[1:] == (len(GENE_VALUES),) and proteins.track_mean.ndim == 1
-    yield pack.profiles.shape[1:] == (2, len(AMINO_ACIDS)) and pack.profiles.dtype.kind == "f"
+    yield pack.profiles.shape[1:] == (2, len(AMINO_ACIDS)) and pack.profiles.dtype == np.float64
     yield ~np.isinf(pack.profiles) & ~(pack.profiles > 100)  # past which exp() may overflow
     for names in (proteins.transcript, proteins.gene, proteins.gene_id, placement.gap_genes):
         yield names.start.shape == names.length.shape
