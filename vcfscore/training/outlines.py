@@ -1,4 +1,4 @@
-"""Which stages the examples can support: one for each group of types, then for each family."""
+"""Which stages the examples can support: a first one for each type, then one a family."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -18,17 +18,23 @@ from vcfscore.model.stage import any_known, of_types
 from vcfscore.training.examples import Examples
 from vcfscore.util.arrays import Bools, Floats, Ints
 
-DISRUPTIVE = ("inframe", "stop_lost", "start_lost", "stop_gained", "frameshift", "splice_site")
-_GROUPS = {
+_TRUNCATING = ("stop_lost", "start_lost", "stop_gained", "frameshift")
+DISRUPTIVE = ("inframe", *_TRUNCATING, "splice_site")
+_NEAR_SPLICE = ("splice_region", "synonymous_at_splice", "splice_tract")
+_FIRST_STAGES = {
     "missense": ("missense",),
-    "disruptive": DISRUPTIVE,
-    "near_splice": ("splice_region", "synonymous_at_splice", "splice_tract"),
+    "inframe": ("inframe",),
+    "truncating": _TRUNCATING,
+    "splice_site": ("splice_site",),
+    "near_splice": _NEAR_SPLICE,
     "synonymous": ("synonymous",),  # the commonest type, for which a few trees are enough
 }
+# A rare type learns from its group what a source means.
+_SOURCE_GROUPS = (("missense",), DISRUPTIVE, _NEAR_SPLICE, ("synonymous",))
 _KNOWLEDGE_STAGES = {
     "known_changes": (("missense", "inframe"), OF_PROTEIN_CHANGES),
     "known_losses": (
-        (*DISRUPTIVE[1:], "splice_region", "synonymous_at_splice"),
+        (*_TRUNCATING, "splice_site", "splice_region", "synonymous_at_splice"),
         (*OF_LOST_FUNCTION, "escapes_decay", "relative_position"),
     ),
 }
@@ -42,6 +48,7 @@ class Outline:
     family: str | None = None
     triggers: tuple[str, ...] = ()
     features: tuple[str, ...] = ()  # of a knowledge stage
+    random_cuts: bool = False
 
 
 def outlines_of(
@@ -58,11 +65,12 @@ def outlines_of(
             for own in (rows & examples.label, rows & ~examples.label)
         )
 
-    features, covered = examples.features, list[tuple[str, ...]]()
-    for name, wanted in _GROUPS.items():
+    features, covered = examples.features, list[str]()
+    for name, wanted in _FIRST_STAGES.items():
         if types := tuple(kind for kind in wanted if learnable(~examples.proxy, (kind,))):
-            covered.append(types)
-            yield Outline(name, types)
+            covered += types
+            # Benign truncating variants crowd into a few genes, which exact cuts would single out.
+            yield Outline(name, types, random_cuts=wanted == _TRUNCATING)
     if not covered:
         raise VcfscoreError(
             f"no variant type has {_FEWEST_OF_A_CLASS} variants of each class "
@@ -76,15 +84,15 @@ def outlines_of(
         if family == KNOWLEDGE:
             informed = ~np.isnan(features[ANY_CAUSE]) & ~examples.proxy
             for name, (wanted, own) in _KNOWLEDGE_STAGES.items():
-                types = tuple(kind for group in covered for kind in group if kind in wanted)
+                types = tuple(kind for kind in covered if kind in wanted)
                 if learnable(informed, types):
                     yield Outline(name, types, KNOWLEDGE, (ANY_CAUSE,), own)
             continue
         names = tuple(name for name, own in source_families.items() if own == family)
         names = tuple(name for name in names if varies(features[name])) or names
-        # A rare type learns from its group what a source means.
         known = any_known(features, names)
-        groups = (group for group in covered if learnable(known, group))
+        groups = [tuple(kind for kind in group if kind in covered) for group in _SOURCE_GROUPS]
+        groups = [group for group in groups if learnable(known, group)]
         present = {VariantType(kind).name for kind in np.unique(examples.type[known])}
         if types := tuple(kind for group in groups for kind in group if kind in present):
             yield Outline(family, types, family, names)

@@ -115,6 +115,7 @@ class Trainer:
         rising = _RISING | set(outline.triggers if outline.family == "conservation" else ())
         varying = tuple(name for name in names if varies(sample.features[name]))
         design = Design(Inputs(varying), falling, rising, plan.seed, plan.threads)
+        design = design.tuned(extra_trees=outline.random_cuts)
         if outline.family not in (None, KNOWLEDGE, POPULATION):
             # What the context alone would add, such as undoing the proxies, is not the source's
             # evidence. It is fitted first, and thrown away. A frequency does supersede the proxies.
