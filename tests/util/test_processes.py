@@ -112,3 +112,10 @@ def test_workers_do_not_outlive_a_killed_run(waiting):
     run, _ = waiting
     run.kill()
     assert run.communicate(timeout=60)[1] == b""  # the workers hold the pipe until they end
+
+
+def test_a_worker_ends_if_the_run_was_killed_before_it_started():
+    start = "import sys, vcfscore.util.processes as p; p._start_worker(int(sys.argv[1]), 0, [], 0)"
+    for parent, status in ((os.getpid(), 0), (-1, 1)):
+        ended = subprocess.run([sys.executable, "-c", start, str(parent)], capture_output=True)
+        assert (ended.returncode, ended.stderr) == (status, b"")

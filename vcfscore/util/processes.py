@@ -4,6 +4,7 @@ import ctypes
 import gc
 import io
 import mmap
+import os
 import pickle
 import signal
 import sys
@@ -59,7 +60,7 @@ def _pool(
     from multiprocessing import get_context
 
     slots = [memoryview(mmap.mmap(-1, _SLOT_SIZE)) for _ in range(most_pending(workers))]
-    inherited = work, slots, counts
+    inherited = os.getpid(), work, slots, counts
     return ProcessPoolExecutor(workers, get_context("fork"), _start_worker, inherited), slots
 
 
@@ -99,10 +100,14 @@ def _forked_map(
         pool.shutdown()
 
 
-def _start_worker(work: Callable[[Any], Any], slots: list[memoryview], counts: Counters) -> None:
+def _start_worker(
+    parent: int, work: Callable[[Any], Any], slots: list[memoryview], counts: Counters
+) -> None:
     global _inherited
     _inherited = work, slots, counts
     ctypes.CDLL(None).prctl(_ON_PARENTS_DEATH, signal.SIGKILL)
+    if os.getppid() != parent:  # it died before we asked to be told
+        os._exit(1)
 
 
 def _serve(number: int, place: _Place, used: int) -> tuple[int, _Place]:
