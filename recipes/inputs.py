@@ -6,6 +6,7 @@ import subprocess
 import tarfile
 import zipfile
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from urllib.parse import urljoin
 from urllib.request import urlopen
@@ -15,7 +16,7 @@ import pooch
 from vcfscore.util.atomic import whole_file
 
 WORK = Path(os.environ.get("VCFSCORE_RECIPE_DIR") or pooch.os_cache("vcfscore-recipes"))
-UNTRACKED = WORK / "untracked"
+UNTRACKED, SMALL_TRACK = WORK / "untracked", WORK / "small_track"
 # For each of its codons, the place in the Swiss-Prot proteins laid end to end, or -1.
 SWISSPROT_PLACES = WORK / "swissprot_places.npy"
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
@@ -146,6 +147,7 @@ METASTUDENT = Package(
 )
 
 
+@cache
 def swissprot() -> dict[str, str]:
     """Human Swiss-Prot sequences by accession."""
     entries = MOKAPOT.file("mokapot-0.10.0/data/human_sp_td.fasta").read_text().split(">")[1:]

@@ -25,7 +25,6 @@ from vcfscore.genes.pack import Pack
 from vcfscore.training.material import read_variants
 from vcfscore.util.atomic import whole_file
 
-HELD_OUT_GENE = "BRCA1"
 # The genes of the deep mutational scans, by the names that Swiss-Prot gives their proteins.
 ASSAYED_GENES = {
     **{x: x for x in ["BRCA1", "CALM1", "KCNH2", "MSH2", "PTEN", "SCN5A", "SUMO1", "TPK1", "YAP1"]},

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from recipes.figures.scoring import Scored, by_gene
+from recipes.figures.scoring import Scored, as_if_new, by_gene
 from recipes.figures.tables import auroc, by_each_gene, interval, mean_of, show
 from recipes.training_data import frequencies, read_labels
 from vcfscore.model.classes import Class
@@ -105,4 +105,26 @@ def genes() -> None:
     show("Causes called likely_pathogenic", header, lines.values())
 
 
-TABLES = (types, classes, genes)
+def sharpening() -> None:
+    """What the large model adds, and whether having it raises the scores of a protein."""
+    snvs = [variant for variant in read_labels() if len(variant[2] + variant[3]) == 2]
+    sharp = by_gene(snvs, knowledge=False)
+    rows = np.flatnonzero((sharp.type == "missense") & ~np.isnan(sharp.score))
+    missense = [snvs[row] for row in rows]
+    labels, genes = np.array([read_labels()[x] for x in missense]), sharp.gene[rows]
+    before, after = as_if_new(missense).score, sharp.score[rows]
+    moved = np.isin(genes, genes[np.abs(after - before) > 0])
+    lines = (
+        (
+            track,
+            auroc(labels, scores, genes),
+            interval(mean_of(by_each_gene(labels, scores, genes))),
+            *(f"{np.nanmean(scores[moved & own]):.3f}" for own in (labels, ~labels)),
+        )
+        for track, scores in (("small model", before), ("sharpened", after))
+    )
+    header = "track", "AUROC", "within genes", "mean of a cause where sharpened", "of a benign one"
+    show("Missense, no knowledge", header, lines)
+
+
+TABLES = (types, classes, genes, sharpening)

@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 
 from recipes.clinvar import Variant
-from recipes.figures.scoring import by_gene, scored, without_knowledge
+from recipes.figures.scoring import Scored, as_if_new, by_gene, scored, without_knowledge
 from recipes.figures.tables import AGAINST, against, by_each_gene, column, interval, mean_of, show
 from recipes.inputs import DATA, WORK
 from recipes.model import NO_SEARCH, train
@@ -49,6 +49,7 @@ def rare() -> None:
         "no sources, as shipped": (scored(variants), ("REVEL",)),
         "no sources, labels before 2022": (scored(variants, early), ("REVEL", "VARITY_R", "gMVP")),
         "no sources, by gene, no knowledge": (by_gene(variants, knowledge=False), ("REVEL",)),
+        "no sources, as if the gene were new": (as_if_new(variants), ("REVEL",)),
     }
     lines = (
         against(test, labels, found.score, found.gene, rival, column(rows, rival))
@@ -75,8 +76,7 @@ def alphamissense() -> None:
     variants = [(chrom, int(pos), ref, alt) for chrom, pos, ref, alt, _ in names]
     labels, theirs = column(rows, "label") > 0, column(rows, "AlphaMissense")
 
-    def lines(test: str, knowledge: bool) -> Iterator[list[str]]:
-        found = by_gene(variants, knowledge)
+    def lines(test: str, found: Scored) -> Iterator[list[str]]:
         yield against(test, labels, found.score, found.gene, "AlphaMissense", theirs)
         both = ~np.isnan(found.score + theirs)
         own, other = (
@@ -86,7 +86,11 @@ def alphamissense() -> None:
         lead = interval(mean_of(own - other), sign="+")
         yield ["the same, within genes", f"{len(own):,} genes", *cells, lead]
 
-    found = [*lines("by gene, no knowledge", False), *lines("by gene, with knowledge", True)]
+    found = [
+        *lines("by gene, with knowledge", by_gene(variants)),
+        *lines("by gene, no knowledge", by_gene(variants, knowledge=False)),
+        *lines("as if the gene were new", as_if_new(variants)),
+    ]
     show("AlphaMissense's ClinVar set, no sources", AGAINST, found)
 
 

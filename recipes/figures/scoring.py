@@ -9,8 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from recipes.clinvar import Variant
-from recipes.inputs import WORK
+from recipes.inputs import SMALL_TRACK, WORK
 from recipes.model import EXACT_PACK, TRAINED
+from recipes.training_data import with_exact_codons
 from vcfscore.alleles.batch import Alleles
 from vcfscore.config import Settings
 from vcfscore.core.annotator import Annotator
@@ -18,6 +19,7 @@ from vcfscore.core.effects import EffectPredictor
 from vcfscore.features.neighbourhood import KNOWLEDGE
 from vcfscore.features.sites import variant_types
 from vcfscore.formats.vcf.escapes import strings
+from vcfscore.genes.pack_file import open_parts, write_packs
 from vcfscore.genes.terms import most_severe
 from vcfscore.model.bundle import read_model, write_model
 from vcfscore.model.classes import NO_CLASS, classes
@@ -50,10 +52,13 @@ def scored(
 
 
 def by_gene(
-    variants: Iterable[Variant], knowledge: bool = True, af: Floats | None = None
+    variants: Iterable[Variant],
+    knowledge: bool = True,
+    af: Floats | None = None,
+    pack: Path = EXACT_PACK,
 ) -> Scored:
     """From the fold that lacks each variant's gene, with exact codons where they are known."""
-    settings, alleles = Settings(pack=EXACT_PACK), Alleles.of(variants)
+    settings, alleles = Settings(pack=pack), Alleles.of(variants)
     found = _unscored(alleles, settings)
     fold = np.array([fold_of(name) for name in found.gene.tolist()])
     for number in range(FOLDS):
@@ -61,6 +66,18 @@ def by_gene(
         own = replace(settings, model=model if knowledge else without_knowledge(model))
         _fill(found, alleles, np.flatnonzero(fold == number), own, af, number)
     return found
+
+
+def as_if_new(variants: Iterable[Variant]) -> Scored:
+    """As in a gene with no known cause, which has no neighbours and no sharpened track."""
+    return by_gene(variants, knowledge=False, pack=_unsharpened_pack())
+
+
+@cache
+def _unsharpened_pack() -> Path:
+    path = WORK / "unsharpened.pack"
+    write_packs(path, [with_exact_codons(open_parts(SMALL_TRACK, "GRCh38"))])
+    return path
 
 
 @cache

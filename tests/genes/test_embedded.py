@@ -113,3 +113,13 @@ def test_genes_without_a_model_are_marked(assembly, variant, gene):
     assert np.isnan(found.score).all()
     assert found.gene.tolist() == [gene]
     assert found.text["VCFSCORE_NOTE"].tolist() == [b"gene_not_in_pack"]
+
+
+def test_sharpening_has_left_each_protein_its_mean_sensitivity():
+    """The means are the small model's. A shift would tell the booster which genes have causes."""
+    pack = embedded_pack("GRCh38")
+    sensitivity, first = pack.codons.sensitivity.astype(int), pack.proteins.first_codon
+    total, tracked = (np.add.reduceat(x, first) for x in (sensitivity, sensitivity.clip(0, 1)))
+    assert (tracked > 0).mean() > 0.9
+    means = total / np.where(tracked, tracked, np.nan)
+    np.testing.assert_allclose(means, pack.proteins.track_mean)

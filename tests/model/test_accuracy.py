@@ -14,11 +14,11 @@ from sklearn.metrics import roc_auc_score
 from vcfscore import Scorer
 
 FLOORS = {
-    "missense": 0.94,
-    "inframe": 0.92,
+    "missense": 0.97,
+    "inframe": 0.97,
     "stop_gained": 0.85,
     "frameshift": 0.85,
-    "splice_site": 0.78,
+    "splice_site": 0.9,
     "splice_region": 0.93,
     "synonymous_at_splice": 0.93,
 }

@@ -121,7 +121,9 @@ class Trainer:
             # evidence. It is fitted first, and thrown away. A frequency does supersede the proxies.
             context = with_only(design, (SCORE_SO_FAR, *_CONTEXT))
             sample = replace(sample, offset=cross_validate(context, sample).log_odds)
-            design = with_only(design, (SCORE_SO_FAR, "variant_type", *outline.triggers))
+            # Given the type, it would raise a rare one's scores even at an unconserved base.
+            typed = () if outline.family == "conservation" else ("variant_type",)
+            design = with_only(design, (SCORE_SO_FAR, *typed, *outline.triggers))
         some = np.sort(self._random.permutation(len(sample))[: plan.search_rows])
         without = {}
         if proxy.any():
