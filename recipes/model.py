@@ -14,27 +14,27 @@ import numpy as np
 from recipes.inputs import WORK
 from recipes.training_data import (
     ASSAYED_GENES,
+    EXACT_PACK,
     held_out_file,
     label_files,
     read_labels,
     sources_config,
-    with_exact_codons,
+    write_exact_pack,
 )
 from vcfscore.alleles.batch import Alleles
 from vcfscore.config import Settings
-from vcfscore.genes.pack_file import embedded_pack, write_packs
+from vcfscore.genes.pack_file import embedded_pack
 from vcfscore.knowledge.neighbours import write_neighbours
 from vcfscore.model.bundle import SHIPPED_MODEL, neighbours_path, read_model, write_model
 from vcfscore.training.material import read_variants
 from vcfscore.training.run import Material, neighbours_from_scratch
 
 TRAINED = WORK / "model"
-EXACT_PACK = WORK / "exact.pack"
 NO_SEARCH = ("--no-imputation", "--no-generation", "--no-selection", "--no-tuning", "--no-ablation")
 
 
 def train(labels: Path, folder: Path, *options: str) -> None:
-    write_packs(EXACT_PACK, [with_exact_codons(embedded_pack("GRCh38"))])
+    write_exact_pack(embedded_pack("GRCh38"))
     command = [
         *(sys.executable, "-m", "vcfscore", "train", labels, "-o", folder),
         *("--pack", EXACT_PACK, "--config", sources_config(), "--proxy-benign", label_files()[1]),

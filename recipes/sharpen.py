@@ -26,7 +26,12 @@ _LARGE_SHARE = 0.65  # the two models err differently, so a blend beats either
 
 def sharpened(pack: Pack) -> Pack:
     known, states = substitutions(pack), States(LARGE)
-    chosen = np.repeat(np.isin(list(swissprot()), rich_in_causes(known)), protein_lengths())
+    accessions = rich_in_causes(known)
+    chosen = np.repeat(np.isin(list(swissprot()), accessions), protein_lengths())
+    causes = chosen[known.place[known.pathogenic]].mean()
+    print(
+        f"{len(accessions):,} proteins hold {causes:.0%} of causes, {chosen.mean():.0%} of residues"
+    )
     known = known[chosen[known.place]].to_fit_on()
     probes = probes_by_fold(states, known, known.weights(), _EPOCHS)
 

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from recipes.inputs import SWISSPROT_PLACES, WORK, swissprot
+from recipes.inputs import SWISSPROT_PLACES, swissprot
 from recipes.states import protein_lengths, proteins_at
 from recipes.training_data import (
     ASSAYED_GENES,
     held_out_file,
     label_files,
     read_labels,
-    with_exact_codons,
+    write_exact_pack,
 )
 from vcfscore.alleles.batch import Alleles
 from vcfscore.config import Settings
@@ -20,7 +20,6 @@ from vcfscore.features.biochemical import AMINO_ACID_OF
 from vcfscore.features.sites import VariantType, sites_of, variant_types
 from vcfscore.formats.vcf.escapes import strings
 from vcfscore.genes.pack import Pack
-from vcfscore.genes.pack_file import write_packs
 from vcfscore.training.examples import allele_keys, usable_calls
 from vcfscore.training.folds import Names, fold_of
 from vcfscore.training.material import read_variants
@@ -54,8 +53,7 @@ class Substitutions(Columns):
 
 def substitutions(pack: Pack) -> Substitutions:
     """All but those that a benchmark holds."""
-    exact = WORK / "exact.pack"
-    write_packs(exact, [with_exact_codons(pack)])
+    exact = write_exact_pack(pack)
     predictor, labels = EffectPredictor(Settings(pack=exact), "GRCh38"), read_labels()
     snvs = [x for x in (*labels, *read_variants(label_files()[1])) if len(x[2] + x[3]) == 2]
     alleles, held_out = Alleles.of(snvs), Alleles.of(read_variants(held_out_file()))

@@ -22,9 +22,11 @@ from vcfscore.genes.code import (
     tables,
 )
 from vcfscore.genes.pack import Pack
+from vcfscore.genes.pack_file import write_packs
 from vcfscore.training.material import read_variants
 from vcfscore.util.atomic import whole_file
 
+EXACT_PACK = WORK / "exact.pack"
 # The genes of the deep mutational scans, by the names that Swiss-Prot gives their proteins.
 ASSAYED_GENES = {
     **{x: x for x in ["BRCA1", "CALM1", "KCNH2", "MSH2", "PTEN", "SCN5A", "SUMO1", "TPK1", "YAP1"]},
@@ -181,3 +183,8 @@ def with_exact_codons(pack: Pack) -> Pack:
         own_states = codon_states(np.zeros(1, np.uint8), residue[own], observed[own])
         residue[own] = tables().residue[own_states]
     return replace(pack, codons=replace(pack.codons, residue=residue, observed=observed))
+
+
+def write_exact_pack(pack: Pack, path: Path = EXACT_PACK) -> Path:
+    write_packs(path, [with_exact_codons(pack)])
+    return path

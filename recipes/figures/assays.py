@@ -13,8 +13,8 @@ from recipes.clinvar import Variant
 from recipes.figures.scoring import by_gene, scored
 from recipes.figures.tables import AGAINST, against, auroc, interval, mean_of, show
 from recipes.inputs import DATA, WORK
-from recipes.model import EXACT_PACK, TRAINED
-from recipes.training_data import ASSAYED_GENES, source_config, splice_assays, table
+from recipes.model import TRAINED
+from recipes.training_data import ASSAYED_GENES, EXACT_PACK, source_config, splice_assays, table
 from vcfscore.config import Settings, load_settings
 from vcfscore.formats.vcf.escapes import strings
 from vcfscore.genes.code import LETTER_OF_MASK, RESIDUE_OF_CODON, RESIDUES, STANDARD

@@ -10,8 +10,8 @@ import numpy as np
 
 from recipes.clinvar import Variant
 from recipes.inputs import SMALL_TRACK, WORK
-from recipes.model import EXACT_PACK, TRAINED
-from recipes.training_data import with_exact_codons
+from recipes.model import TRAINED
+from recipes.training_data import EXACT_PACK, write_exact_pack
 from vcfscore.alleles.batch import Alleles
 from vcfscore.config import Settings
 from vcfscore.core.annotator import Annotator
@@ -19,7 +19,7 @@ from vcfscore.core.effects import EffectPredictor
 from vcfscore.features.neighbourhood import KNOWLEDGE
 from vcfscore.features.sites import variant_types
 from vcfscore.formats.vcf.escapes import strings
-from vcfscore.genes.pack_file import open_parts, write_packs
+from vcfscore.genes.pack_file import open_parts
 from vcfscore.genes.terms import most_severe
 from vcfscore.model.bundle import read_model, write_model
 from vcfscore.model.classes import NO_CLASS, classes
@@ -75,9 +75,7 @@ def as_if_new(variants: Iterable[Variant]) -> Scored:
 
 @cache
 def _unsharpened_pack() -> Path:
-    path = WORK / "unsharpened.pack"
-    write_packs(path, [with_exact_codons(open_parts(SMALL_TRACK, "GRCh38"))])
-    return path
+    return write_exact_pack(open_parts(SMALL_TRACK, "GRCh38"), WORK / "unsharpened.pack")
 
 
 @cache
