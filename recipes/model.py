@@ -34,7 +34,7 @@ NO_SEARCH = ("--no-imputation", "--no-generation", "--no-selection", "--no-tunin
 
 
 def train(labels: Path, folder: Path, *options: str) -> None:
-    write_exact_pack(embedded_pack("GRCh38"))
+    write_exact_pack(embedded_pack("GRCh38"), EXACT_PACK)
     command = [
         *(sys.executable, "-m", "vcfscore", "train", labels, "-o", folder),
         *("--pack", EXACT_PACK, "--config", sources_config(), "--proxy-benign", label_files()[1]),

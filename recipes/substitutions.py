@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from recipes.inputs import SWISSPROT_PLACES, swissprot
+from recipes.inputs import SWISSPROT_PLACES, WORK, swissprot
 from recipes.states import protein_lengths, proteins_at
 from recipes.training_data import (
     ASSAYED_GENES,
@@ -53,7 +53,7 @@ class Substitutions(Columns):
 
 def substitutions(pack: Pack) -> Substitutions:
     """All but those that a benchmark holds."""
-    exact = write_exact_pack(pack)
+    exact = write_exact_pack(pack, WORK / "substitutions.pack")
     predictor, labels = EffectPredictor(Settings(pack=exact), "GRCh38"), read_labels()
     snvs = [x for x in (*labels, *read_variants(label_files()[1])) if len(x[2] + x[3]) == 2]
     alleles, held_out = Alleles.of(snvs), Alleles.of(read_variants(held_out_file()))

@@ -185,6 +185,6 @@ def with_exact_codons(pack: Pack) -> Pack:
     return replace(pack, codons=replace(pack.codons, residue=residue, observed=observed))
 
 
-def write_exact_pack(pack: Pack, path: Path = EXACT_PACK) -> Path:
+def write_exact_pack(pack: Pack, path: Path) -> Path:
     write_packs(path, [with_exact_codons(pack)])
     return path
