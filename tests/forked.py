@@ -1,8 +1,10 @@
 """The command in a process of its own, forked from one that has already made the slow imports."""
 
 import multiprocessing
+import multiprocessing.forkserver
 import os
 import sys
+from contextlib import chdir
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -41,6 +43,9 @@ def _child(arguments, folder, environment, logs, prepare):
 
 def forked(arguments, folder, prepare=None, **environment):
     """`prepare` runs in the child first. A run that hangs is a failure."""
+    # From any other folder, the server would import the stray `tests` that pyranges installs.
+    with chdir(Path(__file__).parents[1]):
+        multiprocessing.forkserver.ensure_running()
     with TemporaryDirectory() as logs:
         given = list(map(str, arguments)), folder, {**os.environ, **environment}, logs, prepare
         child = _CONTEXT.Process(target=_child, args=given)
